@@ -1,0 +1,1 @@
+"""One small file a rule; the engine finds them at run time."""
