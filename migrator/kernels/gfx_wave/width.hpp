@@ -1,0 +1,57 @@
+// Which compiler this is, and how many lanes a wave has.
+#ifndef GFX_WAVE_WIDTH_HPP
+#define GFX_WAVE_WIDTH_HPP
+
+// Attributes are spelled out under HIP, so that HIP's own headers are not needed.
+#if defined(__HIP__)
+#define GFX_WAVE_HIP 1
+#define GFX_WAVE_GPU_COMPILER 1
+#define GFX_WAVE_DEVICE __attribute__((device)) inline __attribute__((always_inline))
+#define GFX_WAVE_KERNEL __attribute__((global))
+#define GFX_WAVE_SHARED __attribute__((shared))
+#elif defined(__CUDACC__)
+#define GFX_WAVE_HIP 0
+#define GFX_WAVE_GPU_COMPILER 1
+#define GFX_WAVE_DEVICE __device__ __forceinline__
+#define GFX_WAVE_KERNEL __global__
+#define GFX_WAVE_SHARED __shared__
+#else
+#define GFX_WAVE_HIP 0
+#define GFX_WAVE_GPU_COMPILER 0
+#endif
+
+// Private: in HIP's host pass this is only an upper bound. Call size() or query_size().
+#if !GFX_WAVE_HIP
+#define GFX_WAVE_PASS_LANES 32
+#elif !defined(__HIP_DEVICE_COMPILE__)
+#define GFX_WAVE_PASS_LANES 64
+#elif defined(__GFX6__) || defined(__GFX7__) || defined(__GFX8__) || defined(__GFX9__)
+// Listing the families that have ended, not those still to come, keeps this from going stale.
+#define GFX_WAVE_PASS_LANES 64
+#elif !defined(__SPIRV__) && __has_builtin(__builtin_amdgcn_ballot_w32)
+#define GFX_WAVE_PASS_LANES 32
+#else
+#error "gfx_wave: unknown wave width. It needs ROCm 6 or later, a gfx target, and no -mwavefrontsize64 on RDNA."
+#endif
+
+namespace gfx_wave {
+
+// Bounds that are the same in every pass: for arrays with a slot a lane, and with a slot a wave.
+constexpr int max_size = 64;
+constexpr int min_size = 32;
+constexpr int max_waves_in_block = 1024 / min_size;
+
+// A lane mask for kernel parameters, struct fields and memory: host and device agree on its size.
+using mask64_t = unsigned long long;
+
+#if GFX_WAVE_HIP
+// Device only, since one host pass serves targets of both widths.
+GFX_WAVE_DEVICE constexpr int size() { return GFX_WAVE_PASS_LANES; }
+#elif GFX_WAVE_GPU_COMPILER
+// nvcc refuses a device-only constexpr function in a host-device lambda, and has one width anyway.
+__host__ __device__ constexpr int size() { return GFX_WAVE_PASS_LANES; }
+#endif
+
+}  // namespace gfx_wave
+
+#endif
