@@ -1,0 +1,9 @@
+"""The tables of Kokkos releases, options and GPUs. Each fact stands once, in a CSV file."""
+
+import csv
+import os
+
+
+def rows(table: str) -> list[dict[str, str]]:
+    with open(os.path.join(os.path.dirname(__file__), f"{table}.csv"), encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))

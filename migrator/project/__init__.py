@@ -1,0 +1,1 @@
+"""What other files say. Each answer is worked out on first need, and remembered."""

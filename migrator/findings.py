@@ -1,0 +1,58 @@
+"""What a rule returns: findings, and the byte splices that fix them."""
+
+from enum import Enum
+from typing import NamedTuple
+
+
+class Level(Enum):
+    ERROR = "error"  # the build is wrong today
+    WARNING = "warning"  # deprecated, or wrong on some GPU
+    NOTE = "note"  # nothing to do yet, or a guess
+
+
+class Edit(NamedTuple):
+    """Replace a span of a file. Where the file does not exist, an empty span at 0 creates it.
+
+    Equal edits from several fixes are made once. A newline in `text` follows the file's line ends.
+    """
+
+    path: str
+    start: int
+    end: int
+    text: str
+
+
+class CommentSlot(NamedTuple):
+    """A place where the language allows a comment, and the text that goes around one there."""
+
+    offset: int
+    opener: str
+    closer: str = "\n"
+
+
+class Comment(NamedTuple):
+    """Comments for one slot become one line, and those that share a wording list their subjects in it."""
+
+    path: str
+    slot: CommentSlot
+    wording: str  # "{}" stands for the subjects
+    subject: str = ""
+
+
+class Fix(NamedTuple):
+    """Edits, perhaps in several files, that are applied whole or not at all."""
+
+    edits: tuple[Edit, ...]
+    safe: bool
+    comments: tuple[Comment, ...] = ()
+    advice: str = ""  # a line for the summary, once the fix is applied
+
+
+class Finding(NamedTuple):
+    level: Level
+    start: int
+    end: int
+    message: str
+    fix: Fix | None = None
+    held: str = ""  # why a fix is held back, in a few words; the summary counts findings by it
+    advice: str = ""  # a line for the summary

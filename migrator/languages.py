@@ -1,0 +1,117 @@
+"""Which language a file is written in, by its name and, failing that, its first lines."""
+
+import re
+from enum import IntEnum, auto
+
+
+class Language(IntEnum):
+    CPP = auto()  # also C, HIP, CUDA, OpenCL and header templates
+    CMAKE = auto()
+    JSON = auto()
+    MAKE = auto()
+    SHELL = auto()
+    PYTHON = auto()
+    YAML = auto()
+    JENKINS = auto()
+    DOCKER = auto()
+    DOC = auto()
+    TEXT = auto()
+
+
+NOT_CPP = tuple(language for language in Language if language is not Language.CPP)
+
+_EXTENSIONS = {
+    Language.CPP: "c cc cpp cxx c++ h hh hpp hxx h++ ipp tpp tcc txx inl inc_hpp ixx cppm cu cuh hip cl clh",
+    Language.CMAKE: "cmake ctest",
+    Language.JSON: "json jsonc ipynb",
+    Language.MAKE: "mk make mak makefile",
+    Language.SHELL: "sh bash zsh ksh csh tcsh slurm sbatch pbs lsf bsub qsub env profile bashrc ebuild",
+    Language.PYTHON: "py eb",
+    Language.YAML: "yml yaml",
+    Language.JENKINS: "groovy jenkinsfile jenkins",
+    Language.DOCKER: "dockerfile containerfile",
+    Language.DOC: "md markdown mdx rst txt adoc html htm tex org dox rmd qmd",
+}
+_BY_EXTENSION = {suffix: language for language, text in _EXTENSIONS.items() for suffix in text.split()}
+_BY_STEM = {
+    "cmakelists": Language.CMAKE,
+    "makefile": Language.MAKE,
+    "gnumakefile": Language.MAKE,
+    "make": Language.MAKE,
+    "dockerfile": Language.DOCKER,
+    "containerfile": Language.DOCKER,
+    "jenkinsfile": Language.JENKINS,
+    "readme": Language.DOC,
+    "install": Language.DOC,
+}
+_STEMS = tuple(_BY_STEM)
+_TEMPLATE_SUFFIXES = (".in", ".template", ".tmpl", ".j2", ".example")
+# Records of the past, output of a build, and formats that hold no text.
+_LEFT_ALONE_EXTENSIONS = frozenset(
+    (  # noqa: SIM905
+        "patch diff rej orig log out err ninja pyc o a so dylib dll exe bin "
+        "png jpg jpeg gif ico pdf eps gz tgz bz2 xz zst zip tar whl nc h5 hdf5 npy npz"
+    ).split()
+)
+_HISTORY = ("changelog", "changes", "change_log", "history", "news", "release_notes", "release-notes")
+_GENERATED = ("cmakecache.txt", "compile_commands.json", "cmake_install.cmake", "kokkoscore_config.")
+_LEFT_ALONE_FOLDERS = ("/cmakefiles/", "/changelog/", "/changelogs/", "/release_notes/", "/release-notes/")
+
+
+def language_by_name(path: str) -> Language | None:
+    """None for a file that is left alone, and TEXT where the name does not tell."""
+    name = path[path.rfind("/") + 1 :].lower()
+    if name.endswith(_TEMPLATE_SUFFIXES) and not name.startswith(_GENERATED):
+        name = name.rpartition(".")[0]
+    elif name.startswith(_GENERATED) and not name.endswith(_TEMPLATE_SUFFIXES):
+        return None
+    _, dot, extension = name.rpartition(".")
+    language = _BY_EXTENSION.get(extension) if dot else None
+    if language is not None and language is not Language.DOC:
+        if language is Language.CMAKE and name.endswith((".h.cmake", ".hpp.cmake")):
+            return Language.CPP
+        return language
+    if (dot and extension in _LEFT_ALONE_EXTENSIONS) or name.startswith(_HISTORY):
+        return None
+    if name.startswith(_STEMS) and (language is None or name.startswith("cmakelists")):
+        return _BY_STEM.get(name.replace("-", ".").replace("_", ".").partition(".")[0], Language.TEXT)
+    return language or Language.TEXT
+
+
+def language_by_content(path: str, data: bytes, by_name: Language) -> Language | None:
+    """The last word on a file that was read. None for one that is left alone."""
+    if any(folder in f"/{path.lower()}" for folder in _LEFT_ALONE_FOLDERS):
+        return None
+    head = data[:2048].removeprefix(b"\xef\xbb\xbf")
+    if head.startswith((b"diff --git ", b"--- a/", b"# CMAKE generated file")):
+        return None
+    if head.startswith(b"#!"):
+        first_line = head.partition(b"\n")[0]
+        for word, language in _INTERPRETERS:
+            if word in first_line and by_name not in (Language.CPP, Language.DOCKER):
+                return language
+    if by_name is Language.TEXT:
+        for pattern, language in _SIGNS:
+            if re.search(pattern, head):
+                return language
+    return by_name
+
+
+_INTERPRETERS = (
+    (b"python", Language.PYTHON),
+    (b"groovy", Language.JENKINS),
+    (b"cmake", Language.CMAKE),
+    (b"make", Language.MAKE),
+    (b"sh", Language.SHELL),
+)
+_SIGNS = (
+    (rb"(?m)^pipeline\s*\{", Language.JENKINS),
+    (rb"(?ms)^FROM \S.*^(?:RUN|ARG|ENV) ", Language.DOCKER),
+    (rb"(?m)^#[ \t]*(?:include[ \t]*[<\"]|ifn?def \w+\s*$|if !?defined|cmakedefine|pragma )", Language.CPP),
+    (rb"(?mi)^[ \t]*(?:set|option)[ \t]*\([ \t]*\w+[ \t]", Language.CMAKE),
+    (rb"(?m)^(?:\w+[ \t]*[:?]=|ifn?eq[ \t]*\(|[A-Z_]+[ \t]+\+?=)", Language.MAKE),
+    (
+        rb"(?m)^[ \t]*(?:#(?:SBATCH|PBS|BSUB) |export \w|module (?:load|purge) |cmake (?:\\|-)|\w+=\S)",
+        Language.SHELL,
+    ),
+)

@@ -1,0 +1,75 @@
+"""A project's files, as they are on disk or as the fixes so far would leave them."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+
+from migrator import files
+from migrator.languages import Language, language_by_content, language_by_name
+from migrator.memo import Memo, remembered
+from migrator.search import Words
+from migrator.settings import Settings
+from migrator.source import Source
+
+
+class Project(Memo):
+    """All I/O behind a rule goes through here. Paths are from the root, with forward slashes."""
+
+    def __init__(self, root: str, settings: Settings, edited: Mapping[str, bytes] | None = None) -> None:
+        super().__init__()
+        self.root = root
+        self.settings = settings
+        self.edited = edited or {}
+        self._sources: dict[str, Source] = {}
+
+    def with_edits(self, edited: Mapping[str, bytes]) -> "Project":
+        return Project(self.root, self.settings, {**self.edited, **edited})
+
+    @remembered
+    def paths(self) -> list[str]:
+        return files.list_files(self.root)
+
+    @remembered
+    def paths_by_language(self) -> dict[Language | None, list[str]]:
+        groups: dict[Language | None, list[str]] = {}
+        for path in self.paths():
+            groups.setdefault(language_by_name(path), []).append(path)
+        return groups
+
+    def exists(self, path: str) -> bool:
+        return path in self.edited or os.path.lexists(f"{self.root}/{path}")
+
+    def git(self, *arguments: str) -> bytes | None:
+        return files.git(self.root, *arguments)
+
+    def read(self, path: str) -> bytes | None:
+        """Raises OSError for a file that exists and cannot be read."""
+        return self.edited[path] if path in self.edited else files.read_file(f"{self.root}/{path}")
+
+    def source(self, path: str, data: bytes | None = None) -> Source | None:
+        """None for a file that is missing, unreadable, binary or left alone. Pass `data` if it is at hand."""
+        if path not in self._sources:
+            by_name = language_by_name(path)
+            if by_name and data is None:
+                with suppress(OSError):
+                    data = self.read(path)
+            if not by_name or data is None or b"\0" in data:
+                return None
+            language = language_by_content(path, data, by_name)
+            if language is None:
+                return None
+            self._sources[path] = Source(path, data, language)
+        return self._sources[path]
+
+    def search(self, words: Iterable[bytes], languages: Iterable[Language]) -> Iterator[Source]:
+        """The files that hold one of the words. Scripts that only their content reveals are under TEXT."""
+        groups = self.paths_by_language()
+        return self.search_in(words, (path for language in languages for path in groups.get(language, ())))
+
+    def search_in(self, words: Iterable[bytes], paths: Iterable[str]) -> Iterator[Source]:
+        wanted = Words(words)
+        for path in paths:
+            with suppress(OSError):
+                data = self.read(path)
+                if data and wanted.found_in(data) and (source := self.source(path, data)):
+                    yield source

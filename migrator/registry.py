@@ -1,0 +1,42 @@
+"""Finds the rules at run time.
+
+A rule is a module of `migrator.rules` whose name does not start with an underscore. Its docstring is its
+manual page, `TRIGGERS` gives for each language the byte strings of which a file must hold one, and
+`check(source, project)` yields findings.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import NamedTuple
+
+from migrator.findings import Finding
+from migrator.languages import Language
+from migrator.project.tree import Project
+from migrator.source import Source
+
+_PACKAGE = "migrator.rules"
+
+
+class Rule(NamedTuple):
+    name: str
+    manual: str
+    triggers: Mapping[Language, Sequence[bytes]]
+    check: Callable[[Source, Project], Iterable[Finding]]
+
+    @property
+    def summary(self) -> str:
+        return self.manual.partition("\n")[0]
+
+
+@cache
+def all_rules() -> dict[str, Rule]:
+    names = (found.name for found in iter_modules(import_module(_PACKAGE).__path__))
+    rules = (_load(name) for name in names if not name.startswith("_"))
+    return {rule.name: rule for rule in rules}
+
+
+def _load(name: str) -> Rule:
+    module = import_module(f"{_PACKAGE}.{name}")
+    return Rule(name.replace("_", "-"), (module.__doc__ or "").strip(), module.TRIGGERS, module.check)

@@ -1,0 +1,120 @@
+"""The directives of a C or C++ file, and the branches that they make."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from migrator.memo import remembered
+from migrator.source import Source
+
+OPENERS = ("if", "ifdef", "ifndef")
+CONDITIONALS = (*OPENERS, "elif", "elifdef", "elifndef")
+
+_COMMENT_OR_LITERAL = (
+    rb"/(?:/(?:[^\n\\]+|\\\r?\n?)*|\*(?s:.*?)(?:\*/|\Z))"
+    rb'|"(?:(?<=R")([^\s()\\"]{0,16})\((?s:.*?)(?:\)\1"|\Z)|(?:[^"\\\n]+|\\\r?(?s:.))*"?)'
+    rb"|'(?:[^'\\\n]|\\.[^'\n]{0,8})'"
+)
+_DIRECTIVE = rb"(?m)^[ \t\f]*(#)[ \t]*([a-z]\w*)((?:[^\n\\]+|\\[ \t\r]*\n?)*)"
+
+
+class Directive(NamedTuple):
+    keyword: str
+    start: int  # of the hash sign
+    keyword_end: int
+    body_start: int  # the body has no blanks or comments at either end
+    end: int
+
+
+class Branch:
+    """The lines under one `#if`, `#elif` or `#else`."""
+
+    def __init__(self, directive: Directive, parent: "Branch | None", previous: "Branch | None") -> None:
+        self.directive = directive
+        self.parent = parent
+        self.previous = previous  # in the same chain
+        self.next: Branch | None = None
+        self.end = -1  # where the directive that ends it starts
+
+    def guards(self) -> Iterator[tuple[Directive, bool]]:
+        """Each condition on the way to this branch, and the value that it must have."""
+        branch: Branch | None = self
+        while branch:
+            if branch.directive.keyword != "else":
+                yield branch.directive, True
+            earlier = branch.previous
+            while earlier:
+                yield earlier.directive, False
+                earlier = earlier.previous
+            branch = branch.parent
+
+
+@remembered
+def code(source: Source) -> bytes:
+    """The file with blanks for its BOM, its comments and the insides of its string literals."""
+
+    def blank(found: re.Match[bytes]) -> bytes:
+        text = found[0]
+        if text[0] == ord("/"):
+            return b" " * len(text)
+        return text if text[0] == ord("'") or len(text) < 2 else b'"%s"' % (b" " * (len(text) - 2))
+
+    return b" " * source.first + re.sub(_COMMENT_OR_LITERAL, blank, source.data[source.first :])
+
+
+@remembered
+def directives(source: Source) -> list[Directive]:
+    found = []
+    for match in re.finditer(_DIRECTIVE, code(source)):
+        body = match[3].rstrip()
+        end = match.start(3) + len(body)
+        body_start = end - len(body.lstrip(b" \t\\\r\n"))
+        found.append(Directive(match[2].decode(), match.start(1), match.end(2), body_start, end))
+    return found
+
+
+def directive_at(source: Source, offset: int) -> Directive | None:
+    every = directives(source)
+    index = bisect_right(every, offset, key=lambda directive: directive.start) - 1
+    return every[index] if index >= 0 and offset < every[index].end else None
+
+
+@remembered
+def _branch_changes(source: Source) -> list[tuple[int, Branch | None]]:
+    """Each offset from which another branch, or none, is the innermost."""
+    changes: list[tuple[int, Branch | None]] = [(0, None)]
+    current: Branch | None = None
+    for directive in directives(source):
+        if directive.keyword in OPENERS:
+            current = Branch(directive, current, None)
+        elif current and directive.keyword in (*CONDITIONALS, "else"):
+            current.end = directive.start
+            current.next = Branch(directive, current.parent, current)
+            current = current.next
+        elif current and directive.keyword == "endif":
+            current.end, current = directive.start, current.parent
+        else:
+            continue
+        changes.append((directive.start, current))
+    while current:
+        current.end, current = len(source.data), current.parent
+    return changes
+
+
+def branches(source: Source) -> list[Branch]:
+    return [branch for at, branch in _branch_changes(source) if branch and branch.directive.start == at]
+
+
+def branch_at(source: Source, offset: int) -> Branch | None:
+    """The innermost branch that holds the offset. A branch holds its own directive."""
+    changes = _branch_changes(source)
+    return changes[bisect_right(changes, offset, key=lambda change: change[0]) - 1][1]
+
+
+def guards_at(source: Source, offset: int) -> Iterator[tuple[Directive, bool]]:
+    """The conditions that decide whether this place is read. A condition does not guard itself."""
+    branch = branch_at(source, offset)
+    for directive, value in branch.guards() if branch else ():
+        if directive.end <= offset:
+            yield directive, value
