@@ -1,0 +1,11 @@
+"""Runs the AMD GPU assembly that clang prints.
+
+It models registers, the execution mask, global and shared memory, barriers, and waves that interleave at
+each memory access. It does not model timing, caches, memory grain, scratch memory, calls or DPP, and it
+raises `Unsupported` at whatever it does not know.
+"""
+
+from .errors import Hang, MemoryFault, Unsupported
+from .program import Program
+
+__all__ = ["Hang", "MemoryFault", "Program", "Unsupported"]
