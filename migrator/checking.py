@@ -1,15 +1,18 @@
 """Runs the rules whose triggers a file holds."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from migrator.findings import Finding
-from migrator.languages import Language, language_by_name
+from migrator import files
+from migrator.findings import Finding, Level
+from migrator.languages import Language, language_by_content, language_by_name
 from migrator.project.tree import Project
 from migrator.project.vendored import vendored_root
-from migrator.registry import Rule
+from migrator.registry import UNUSED_SUPPRESSION, Rule, known_rules
 from migrator.search import Words
 from migrator.source import Source
+from migrator.suppression import EVERY_RULE, Suppression, suppressions
+from migrator.validation import unknown
 
 
 class Diagnostic(NamedTuple):
@@ -26,25 +29,55 @@ class Checker:
         self._words: dict[Language, Words] = {}
 
     def check(self, project: Project, paths: Iterable[str]) -> list[Diagnostic]:
-        return [diagnostic for path in paths for diagnostic in self._check_file(project, path)]
+        return [diagnostic for path in paths for diagnostic in self.check_file(project, path)]
 
-    def _check_file(self, project: Project, path: str) -> list[Diagnostic]:
+    def check_file(self, project: Project, path: str) -> list[Diagnostic]:
         language = language_by_name(path)
-        data = project.read(path) if language else None
-        if not language or not data or not (found := self._triggers(language).found_in(data)):
+        if language is None:
+            return []
+        try:
+            data = project.read(path)
+        except OSError as error:
+            too_large = isinstance(error, files.TooLarge)
+            if _is_foreign(project, path) or (too_large and not self._holds_trigger(project, path, language)):
+                return []
+            raise
+        if not data or not (found := self._triggers(language).found_in(data)):
             return []
         source = project.source(path, data)
-        if source is None or vendored_root(project, path):
+        if source is None or _is_foreign(project, path):
             return []
-        if source.language is not language:
-            found = self._triggers(source.language).found_in(data)
-        diagnostics = [
-            Diagnostic(rule.name, source, finding)
-            for rule in self._rules
-            if not found.isdisjoint(rule.triggers.get(source.language, ()))
-            for finding in rule.check(source, project)
-        ]
+        return self._run_rules(project, source, found if source.language is language else None)
+
+    def _run_rules(self, project: Project, source: Source, found: set[bytes] | None) -> list[Diagnostic]:
+        found = found or self._triggers(source.language).found_in(source.data)
+        rules = [rule for rule in self._rules if not project.settings.ignores_in(source.path, rule.name)]
+        comments = suppressions(source)
+        # A file is often ignored because it cannot be read, so no rule is tried on it.
+        if any(each.whole_file and each.rule == EVERY_RULE for each in comments.all):
+            return []
+        diagnostics = []
+        used: set[Suppression] = set()
+        for rule in rules:
+            if not found.isdisjoint(rule.triggers.get(source.language, ())):
+                for finding in rule.check(source, project):
+                    if covering := comments.covering(rule.name, finding.start):
+                        used.update(covering)
+                    else:
+                        diagnostics.append(Diagnostic(rule.name, source, finding))
+        if UNUSED_SUPPRESSION in rules:
+            diagnostics += _unused(source, [each for each in comments.all if each not in used], rules)
         return sorted(diagnostics, key=lambda diagnostic: (diagnostic.finding.start, diagnostic.rule))
+
+    def _holds_trigger(self, project: Project, path: str, by_name: Language) -> bool:
+        """A large data file is no reason to fail, unless a rule would have read it."""
+        parts = files.read_in_parts(f"{project.root}/{path}")
+        head = next(parts, b"")
+        language = language_by_content(path, head, by_name)
+        if language is None:
+            return False
+        words = Words(word for rule in self._rules for word in rule.triggers.get(language, ()))
+        return bool(words.found_in(head)) or any(map(words.found_in, parts))
 
     def _triggers(self, language: Language) -> Words:
         if language not in self._words:
@@ -54,3 +87,21 @@ class Checker:
                 word for rule in self._rules for each in languages for word in rule.triggers.get(each, ())
             )
         return self._words[language]
+
+
+def _is_foreign(project: Project, path: str) -> bool:
+    return bool(vendored_root(project, path)) or files.goes_through_link(project.root, path)
+
+
+def _unused(source: Source, idle: list[Suppression], ran: list[Rule]) -> Iterator[Diagnostic]:
+    not_run = known_rules().keys() - {rule.name for rule in ran}
+    for start, end, rule, _ in idle:
+        if rule in not_run or (rule == EVERY_RULE and not_run):
+            continue
+        if rule == EVERY_RULE:
+            message = "This suppression silences nothing. Remove it."
+        elif rule in known_rules():
+            message = f"This suppression silences no `{rule}` finding. Remove it."
+        else:
+            message = f"This suppression silences nothing: {unknown('rule', rule, known_rules())}"
+        yield Diagnostic(UNUSED_SUPPRESSION.name, source, Finding(Level.NOTE, start, end, message))

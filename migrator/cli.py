@@ -1,69 +1,125 @@
-"""The `migrate` command."""
+"""The `migrate` command: its flags."""
 
-import json
 import os
 import sys
+from collections.abc import Callable
+from typing import Any
 
 import click
 
-from migrator import files
-from migrator.checking import Checker
-from migrator.findings import Level
-from migrator.fixing import settle
-from migrator.project.tree import Project
-from migrator.registry import all_rules
+from migrator import __version__, commands, console, validation
+from migrator.failures import describe_with_file
+from migrator.outcome import Mode
+from migrator.registry import known_rules
+from migrator.report import FORMATS
+from migrator.run import Request
 from migrator.settings import Settings, Stated
 
+_MODES = {"diff": Mode.DIFF, "fix": Mode.FIX, "write_baseline": Mode.WRITE_BASELINE}
+_LISTS = ("gpu_targets", "select", "ignore", "exclude")
+_REPEATED = ("kokkos_version", *_LISTS, "force_exclude", "config", "baseline", "no_comments")
 
-@click.command()
-@click.argument("paths", nargs=-1)
-@click.option("--fix", is_flag=True)
-@click.option("--unsafe-fixes", is_flag=True)
-@click.option("--no-comments", is_flag=True)
-@click.option("--kokkos-version")
-@click.option("--gpu-targets", default="")
-@click.option("--select", default="")
-@click.option("--output-format", default="concise")
-def main(
-    paths: tuple[str, ...],
-    fix: bool,
-    unsafe_fixes: bool,
-    no_comments: bool,
-    kokkos_version: str | None,
-    gpu_targets: str,
-    select: str,
-    output_format: str,
-) -> None:
-    given = [os.path.abspath(path) for path in paths or (".",)]
-    root = files.find_root(given[0])
-    stated = Stated(kokkos_version, "--kokkos-version") if kokkos_version else None
-    project = Project(root, Settings(stated, tuple(filter(None, gpu_targets.split(",")))))
-    prefixes = tuple(f"{path}/" for path in given)
-    targets = [path for path in project.paths() if f"{root}/{path}/".startswith(prefixes)]
-    checker = Checker([rule for name, rule in all_rules().items() if not select or name in select.split(",")])
-    if fix:
-        project, _, left = settle(checker, project, targets, unsafe_fixes, not no_comments)
-        for path, data in project.edited.items():
-            os.makedirs(os.path.dirname(f"{root}/{path}"), exist_ok=True)
-            with open(f"{root}/{path}", "wb") as file:
-                file.write(data)
-    else:
-        left = checker.check(project, targets)
-    rows = [
-        {
-            "path": os.path.relpath(f"{root}/{source.path}"),
-            "line": source.line_number(finding.start),
-            "column": finding.start - source.line_start(finding.start) + 1,
-            "rule": rule,
-            "level": finding.level.value,
-            "message": finding.message,
-            "fix": finding.fix and ("safe" if finding.fix.safe else "unsafe"),
-        }
-        for rule, source, finding in left
-    ]
-    if output_format == "json":
-        click.echo(json.dumps({"findings": rows, "summary": {}}))
-    else:
-        for row in rows:
-            click.echo("{path}:{line}:{column}: {level} {rule} [{fix}] {message}".format(**row))
-    sys.exit(any(diagnostic.finding.level is not Level.NOTE for diagnostic in left))
+
+def _complete_rule(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    earlier, comma, start = typed.rpartition(",")
+    return [earlier + comma + name for name in known_rules() if name.startswith(start)]
+
+
+def _flag(name: str, help: str) -> Callable[[Any], Any]:
+    return click.option(name, is_flag=True, help=help)
+
+
+def _list(name: str, metavar: str, help: str, **more: Any) -> Callable[[Any], Any]:
+    def split(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(item.strip() for value in values for item in value.split(",") if item.strip())
+
+    return click.option(name, metavar=metavar, multiple=True, callback=split, help=help, **more)
+
+
+@click.command(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.argument("paths", nargs=-1, type=click.Path(readable=False))
+@_flag("--fix", "Apply the safe fixes.")
+@_flag("--unsafe-fixes", "With --fix or --diff, include the fixes that may change a build's meaning.")
+@_flag("--diff", "Print the fixes as a patch, and write nothing.")
+@_flag("--no-comments", "Add no deprecation comments.")
+@click.option("--kokkos-version", metavar="X.Y", help="The oldest Kokkos that the project must build with.")
+@_list("--gpu-targets", "LIST", "GPUs for the wave rules, such as gfx90a,gfx1100.")
+@_list("--select", "RULES", "Run only these rules.", shell_complete=_complete_rule)
+@_list("--ignore", "RULES", "Do not run these rules.", shell_complete=_complete_rule)
+@_list("--exclude", "PATTERNS", "Leave out these files and folders.")
+@_flag("--force-exclude", "Apply the excludes to paths that are given by name, too.")
+@click.option("--config", type=click.Path(dir_okay=False), help="Read this settings file instead.")
+@click.option("--baseline", type=click.Path(dir_okay=False), help="Pass over the findings in this file.")
+@_flag("--write-baseline", "Record today's findings in the baseline.")
+@click.option("--output-format", type=click.Choice(FORMATS), default="full", help="The default is full.")
+@click.option("--output-file", type=click.Path(dir_okay=False), help="Write the report or the patch here.")
+@_flag("--statistics", "Count the findings by rule instead of listing them.")
+@_flag("--exit-zero", "Exit 0 even when errors or warnings are left.")
+@_flag("--exit-non-zero-on-fix", "Exit 1 when a file was changed.")
+@_flag("--list-rules", "List the rules.")
+@click.option("--explain", metavar="RULE", shell_complete=_complete_rule, help="Show a rule's manual page.")
+@click.option("--install-kernels", type=click.Path(file_okay=False), help="Copy the kernel set here.")
+@click.version_option(__version__, message="migrate %(version)s")
+def main(**given: Any) -> None:
+    """Find and fix legacy AMD architecture names, wrong Kokkos options and wave-size faults in PATHS
+    (by default, the working folder).
+
+    The exit status is 0 when no error or warning is left, 1 when one is, and 2 when the run failed.
+    """
+    if given["write_baseline"] and (given["fix"] or given["diff"]):
+        raise click.UsageError("--write-baseline does not go with --fix or --diff.")
+    if given["statistics"] and given["output_format"] not in ("full", "concise", "json"):
+        raise click.UsageError(f"--statistics has no {given['output_format']} format.")
+    try:
+        status = _dispatch(given)
+    except KeyboardInterrupt:
+        status = commands.INTERRUPTED
+    except Exception as error:
+        console.complain(describe_with_file(error))
+        status = commands.FAILED
+    sys.exit(status)
+
+
+def _dispatch(given: dict[str, Any]) -> int:
+    if given["list_rules"]:
+        return commands.list_rules()
+    if given["explain"] is not None:
+        return commands.explain(given["explain"])
+    if given["install_kernels"] is not None:
+        return commands.install_kernels(given["install_kernels"])
+    mode = next((mode for name, mode in _MODES.items() if given[name]), Mode.CHECK)
+    return commands.check(
+        Request(
+            given["paths"], mode, given["unsafe_fixes"], _flags(given), given["config"], given["output_file"]
+        ),
+        commands.Output(
+            given["output_format"],
+            given["statistics"],
+            given["exit_zero"],
+            given["exit_non_zero_on_fix"],
+            _arguments_to_repeat(given),
+        ),
+    )
+
+
+def _flags(given: dict[str, Any]) -> Settings:
+    version = given["kokkos_version"]
+    return Settings(
+        kokkos_version=Stated(validation.kokkos_version(version), "--kokkos-version") if version else None,
+        gpu_targets=validation.gpu_targets(given["gpu_targets"]),
+        select=validation.rule_names(given["select"]),
+        ignore=validation.rule_names(given["ignore"]),
+        exclude=given["exclude"],
+        force_exclude=given["force_exclude"],
+        comments=not given["no_comments"],
+        baseline=os.path.abspath(given["baseline"]) if given["baseline"] else "",
+    )
+
+
+def _arguments_to_repeat(given: dict[str, Any]) -> list[str]:
+    arguments = []
+    for name in _REPEATED:
+        if value := given[name]:
+            arguments.append("--" + name.replace("_", "-"))
+            arguments += [] if value is True else [",".join(value) if name in _LISTS else value]
+    return arguments + [f"./{path}" if path.startswith("-") else path for path in given["paths"]]

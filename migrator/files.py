@@ -1,51 +1,128 @@
 """Lists and reads a project's files."""
 
+import errno
 import os
 import stat
-import subprocess
+from collections.abc import Iterator
+from typing import NamedTuple
+
+MAX_SIZE = 16 << 20
+UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+STAGED_SUFFIX = ".migrate-staged"
+
+# Follows no link, and does not wait for a pipe's writer.
+_READ = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+_NO_REGULAR_FILE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENXIO, errno.EOPNOTSUPP)
+_WORTH_A_PEEK = 1 << 16
+# A git hook exports these, and they would point every command at the hook's repository.
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
-def find_root(path: str) -> str:
-    """The folder of the project that holds this absolute path."""
-    start = folder = path if os.path.isdir(path) else os.path.dirname(path)
-    while not os.path.lexists(os.path.join(folder, ".git")):
-        folder, child = os.path.dirname(folder), folder
-        if folder == child:
-            here = os.getcwd()
-            return here if f"{start}/".startswith(f"{here}/") else start
-    return folder
+class TooLarge(OSError):
+    pass
+
+
+class Listing(NamedTuple):
+    paths: list[str]  # a repository inside the tree stands as "folder/"
+    by_git: bool
+    unreadable: list[OSError]
+
+
+def folders_up(folder: str) -> list[str]:
+    """An absolute folder and all those above it, nearest first."""
+    folders = [folder]
+    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
+        folders.append(parent)
+    return folders
+
+
+def is_within(path: str, folder: str) -> bool:
+    return f"{path}/".startswith(f"{folder.rstrip('/')}/")
+
+
+def work_tree(folder: str) -> str | None:
+    return next((each for each in folders_up(folder) if os.path.lexists(f"{each}/.git")), None)
 
 
 def git(root: str, *arguments: str) -> bytes | None:
     """What a read-only git command prints; None outside a work tree, or without git."""
-    if not os.path.lexists(os.path.join(root, ".git")):
+    if not work_tree(root):
         return None
+    import subprocess
+
+    # A repository's configuration could name a program to run as the file monitor.
+    command = ["git", "-C", root, "-c", "core.fsmonitor=false", *arguments]
+    environment = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
     try:
-        command = ["git", "-c", "core.fsmonitor=false", *arguments]
-        return subprocess.run(command, cwd=root, capture_output=True, check=True).stdout
+        return subprocess.run(command, env=environment, capture_output=True, check=True).stdout
     except (OSError, subprocess.CalledProcessError):
         return None
 
 
-def list_files(root: str) -> list[str]:
+def list_files(root: str) -> Listing:
     """Paths from the root: in a git work tree, those that are not ignored."""
-    listing = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    if listing is not None:
-        return sorted(set(os.fsdecode(listing).split("\0")[:-1]))
-    paths = []
-    for folder, subfolders, names in os.walk(root):
-        subfolders[:] = [name for name in subfolders if name != ".git"]
-        prefix = f"{folder}/"[len(root) + 1 :]
-        paths += [prefix + name for name in names]
-    return sorted(paths)
+    listed = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "-x*" + STAGED_SUFFIX)
+    if not listed:
+        return walk(root)
+    return Listing(sorted(dict.fromkeys(os.fsdecode(listed).split("\0")[:-1])), True, [])
+
+
+def walk(root: str, below: str = "") -> Listing:
+    """Every regular file, by its path from the root. `below` is empty or ends with a slash."""
+    paths: list[str] = []
+    unreadable = []
+    pending = [below]
+    while pending:
+        prefix = pending.pop()
+        try:
+            for entry in os.scandir(f"{root}/{prefix}"):
+                if entry.name == ".git":
+                    paths += [prefix] if prefix else []
+                elif entry.is_dir(follow_symlinks=False):
+                    pending.append(f"{prefix}{entry.name}/")
+                elif entry.is_file(follow_symlinks=False) and not entry.name.endswith(STAGED_SUFFIX):
+                    paths.append(prefix + entry.name)
+        except OSError as error:
+            unreadable.append(error)
+    return Listing(sorted(paths), False, unreadable)
 
 
 def read_file(path: str) -> bytes | None:
-    """A regular file's bytes; None for anything else, or for a file that is gone."""
+    """A regular file's bytes; None for anything else, for a large binary, or for a file that is gone."""
     try:
-        if not stat.S_ISREG(os.lstat(path).st_mode):
+        descriptor = os.open(path, _READ)
+    except OSError as error:
+        if error.errno in _NO_REGULAR_FILE:
             return None
-        with open(path, "rb", buffering=0) as file:
-            return file.readall()
-    except (FileNotFoundError, NotADirectoryError):
-        return None
+        raise
+    try:
+        status = os.fstat(descriptor)
+        size = status.st_size
+        if not stat.S_ISREG(status.st_mode):
+            return None
+        if size > _WORTH_A_PEEK:
+            head = os.pread(descriptor, 1024, 0)
+            if b"\0" in head and not head.startswith(UTF16_MARKS):
+                return None
+            if size > MAX_SIZE:
+                raise TooLarge(errno.EFBIG, f"it is larger than the limit of {MAX_SIZE >> 20} MiB", path)
+        data = os.read(descriptor, size)
+        while len(data) < size and (more := os.read(descriptor, size)):
+            data += more
+        return data
+    finally:
+        os.close(descriptor)
+
+
+def read_in_parts(path: str) -> Iterator[bytes]:
+    """A file of any size, in parts that overlap by more than any word's length."""
+    with open(path, "rb") as file:
+        tail = b""
+        while part := file.read(1 << 20):
+            yield tail + part
+            tail = part[-256:]
+
+
+def goes_through_link(root: str, path: str) -> bool:
+    full = os.path.join(os.path.realpath(root), path)
+    return os.path.realpath(full) != full

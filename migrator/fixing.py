@@ -1,34 +1,93 @@
 """Applies fixes, pass after pass and in memory, until none is left."""
 
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from migrator.checking import Checker, Diagnostic
-from migrator.errors import MigrateError
+from migrator.checking import Diagnostic
+from migrator.findings import Fix
 from migrator.project.tree import Project
-from migrator.splicing import Pass
+from migrator.splicing import Pass, Rewrite, touched_paths
 
 _MAX_PASSES = 20
 
+Check = Callable[[Project, Iterable[str]], list[Diagnostic]]
 
-class Settled(NamedTuple):
-    project: Project  # its `edited` holds the new contents
+
+class Change(NamedTuple):
+    """Files that fixes tie together, so that all of them are written or none."""
+
+    rewrites: dict[str, Rewrite]
     fixed: list[Diagnostic]
-    left: list[Diagnostic]
+    found: list[Diagnostic]  # what is still to report if it is not written
+    left: list[Diagnostic]  # and if it is
+    unsettled: bool
 
 
-def settle(checker: Checker, project: Project, paths: list[str], unsafe: bool, comments: bool) -> Settled:
+def settle(check: Check, project: Project, paths: set[str], unsafe: bool) -> list[Change]:
+    """Every finding is in one of the changes, which may have nothing to rewrite."""
+    found = left = check(project, paths)
     fixed: list[Diagnostic] = []
-    diagnostics = checker.check(project, paths)
-    wanted = set(paths)
+    rewrites: dict[str, Rewrite] = {}
     for _ in range(_MAX_PASSES):
         current = Pass()
-        taken = [
-            d for d in diagnostics if (fix := d.finding.fix) and (fix.safe or unsafe) and current.take(fix)
-        ]
+        taken = [each for each in left if (fix := _wanted_fix(each, unsafe)) and current.take(fix)]
         if not taken:
-            return Settled(project, fixed, diagnostics)
+            break
         fixed += taken
-        project = project.with_edits(current.apply(project, comments))
-        again = {d.source.path for d in diagnostics} | (project.edited.keys() & wanted)
-        diagnostics = checker.check(project, sorted(again))
-    raise MigrateError(f"the fixes to {taken[0].source.path} do not settle, so nothing was written")
+        applied = current.apply(project, project.settings.comments)
+        for path, rewrite in applied.items():
+            rewrites[path] = rewrites[path].then(rewrite) if path in rewrites else rewrite
+        project = project.with_edits({path: rewrite.new for path, rewrite in applied.items()})
+        left = check(project, {each.source.path for each in left} | (rewrites.keys() & paths))
+    return _as_changes(rewrites, fixed, found, left, unsafe)
+
+
+def _wanted_fix(diagnostic: Diagnostic, unsafe: bool) -> Fix | None:
+    fix = diagnostic.finding.fix
+    return fix if fix and (fix.safe or unsafe) else None
+
+
+def _as_changes(
+    rewrites: dict[str, Rewrite],
+    fixed: list[Diagnostic],
+    found: list[Diagnostic],
+    left: list[Diagnostic],
+    unsafe: bool,
+) -> list[Change]:
+    leader = _ties(fixed)
+    changes: dict[str, Change] = {}
+
+    def change_of(path: str) -> Change:
+        return changes.setdefault(leader(path), Change({}, [], [], [], False))
+
+    for path, rewrite in rewrites.items():
+        if rewrite.new != rewrite.old:
+            change_of(path).rewrites[path] = rewrite
+    for diagnostic in fixed:
+        change_of(diagnostic.source.path).fixed.append(diagnostic)
+    for diagnostic in found:
+        change_of(diagnostic.source.path).found.append(diagnostic)
+    for diagnostic in left:
+        change_of(diagnostic.source.path).left.append(diagnostic)
+    return [
+        change._replace(unsettled=any(_wanted_fix(each, unsafe) for each in change.left))
+        for change in changes.values()
+    ]
+
+
+def _ties(fixed: list[Diagnostic]) -> Callable[[str], str]:
+    """For each file, the one that stands for all those that fixes tie it to."""
+    ties: dict[str, str] = {}
+
+    def leader(path: str) -> str:
+        while path in ties:
+            ties[path] = ties.get(ties[path], ties[path])
+            path = ties[path]
+        return path
+
+    distinct = {(source.path, id(finding.fix)): finding.fix for _, source, finding in fixed}
+    for (path, _), fix in distinct.items():
+        for other in touched_paths(fix) if fix else ():
+            if leader(other) != leader(path):
+                ties[leader(other)] = leader(path)
+    return leader

@@ -30,6 +30,25 @@ class Rule(NamedTuple):
         return self.manual.partition("\n")[0]
 
 
+UNUSED_SUPPRESSION = Rule(
+    "unused-suppression",
+    """A suppression comment that silences nothing.
+
+A `migrate: ignore[...]` comment outlives the finding that it was written for, or misspells the rule. It would
+then hide the next finding on its line. Remove the comment, or correct the name.
+
+This is a note, and has no fix. A comment is judged only for the rules that were run.""",
+    dict.fromkeys(Language, (b"migrate:",)),
+    lambda source, project: (),  # it needs what the others find, so the checker reports it
+)
+
+
+@cache
+def known_rules() -> dict[str, Rule]:
+    """All that a user can select, ignore or have explained."""
+    return {**all_rules(), UNUSED_SUPPRESSION.name: UNUSED_SUPPRESSION}
+
+
 @cache
 def all_rules() -> dict[str, Rule]:
     names = (found.name for found in iter_modules(import_module(_PACKAGE).__path__))

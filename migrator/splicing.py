@@ -1,12 +1,32 @@
 """Turns one pass's fixes into new file contents, in memory."""
 
-from bisect import bisect_left, insort
+from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from migrator.findings import Comment, CommentSlot, Edit, Fix
 from migrator.project.tree import Project
-from migrator.source import encode
+from migrator.source import Source, encode
+
+
+class Rewrite(NamedTuple):
+    """A file's content before and after one pass or several."""
+
+    old: bytes | None  # None for a file that is created
+    new: bytes
+    # For each pass: where each edit ends, and by how much the file has grown up to there.
+    shifts: tuple[list[tuple[int, int]], ...] = ()
+
+    def then(self, later: "Rewrite") -> "Rewrite":
+        return Rewrite(self.old, later.new, self.shifts + later.shifts)
+
+    def moved(self, offset: int) -> int:
+        """Where a byte of the old content is in the new, if no edit has replaced it."""
+        for shifts in self.shifts:
+            passed = bisect_right(shifts, offset, key=lambda shift: shift[0])
+            offset += shifts[passed - 1][1] if passed else 0
+        return offset
 
 
 class Pass:
@@ -15,14 +35,14 @@ class Pass:
     def __init__(self) -> None:
         self._edits: defaultdict[str, list[Edit]] = defaultdict(list)
         self._comments: dict[Comment, None] = {}
-        self._taken: set[Fix] = set()
+        self._taken: dict[int, Fix] = {}  # by identity: to hash a fix is to read all its edits
 
     def take(self, fix: Fix) -> bool:
-        if fix in self._taken:
+        if id(fix) in self._taken:
             return True
         if any(self._collides(edit) for edit in fix.edits):
             return False
-        self._taken.add(fix)
+        self._taken[id(fix)] = fix
         for edit in fix.edits:
             edits = self._edits[edit.path]
             at = bisect_left(edits, edit)
@@ -39,12 +59,15 @@ class Pass:
             for other in edits[max(0, at - 1) : at + 1]
         )
 
-    def apply(self, project: Project, with_comments: bool) -> dict[str, bytes]:
-        """The new content of each file that the fixes touch."""
+    def apply(self, project: Project, with_comments: bool) -> dict[str, Rewrite]:
         edits = {path: list(of_file) for path, of_file in self._edits.items()}
         for comment in _comment_edits(self._comments if with_comments else ()):
             insort(edits.setdefault(comment.path, []), comment, key=lambda edit: (edit.start, edit.end))
         return {path: _splice(project, path, of_file) for path, of_file in edits.items()}
+
+
+def touched_paths(fix: Fix) -> list[str]:
+    return list(dict.fromkeys([edit.path for edit in fix.edits] + [each.path for each in fix.comments]))
 
 
 def _comment_edits(comments: Iterable[Comment]) -> Iterator[Edit]:
@@ -56,14 +79,23 @@ def _comment_edits(comments: Iterable[Comment]) -> Iterator[Edit]:
         yield Edit(path, slot.offset, slot.offset, slot.opener + text + slot.closer)
 
 
-def _splice(project: Project, path: str, edits: list[Edit]) -> bytes:
+def with_line_ends(edit: Edit, source: Source | None) -> str:
+    """The edit's text, with the line ends that the file has at that place."""
+    newline = source.newline(edit.start) if source and "\n" in edit.text else "\n"
+    return edit.text.replace("\r\n", "\n").replace("\n", newline)
+
+
+def _splice(project: Project, path: str, edits: list[Edit]) -> Rewrite:
     source = project.source(path)
-    data = source.data if source else project.read(path) or b""
-    pieces, done = [], 0
+    old = source.data if source else project.read(path)
+    data = old or b""
+    pieces, shifts, done, growth = [], [], 0, 0
     for edit in edits:
         if edit.start < done:
             continue  # a comment whose place another edit has replaced
-        newline = source.newline(edit.start) if source and "\n" in edit.text else "\n"
-        pieces += [data[done : edit.start], encode(edit.text.replace("\r\n", "\n").replace("\n", newline))]
+        text = encode(with_line_ends(edit, source))
+        pieces += [data[done : edit.start], text]
         done = edit.end
-    return b"".join([*pieces, data[done:]])
+        growth += len(text) - (edit.end - edit.start)
+        shifts.append((done, growth))
+    return Rewrite(old, b"".join([*pieces, data[done:]]), (shifts,))

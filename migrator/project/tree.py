@@ -20,14 +20,23 @@ class Project(Memo):
         self.root = root
         self.settings = settings
         self.edited = edited or {}
+        self.utf16: set[str] = set()  # these are read as UTF-8, so no edit fits them
         self._sources: dict[str, Source] = {}
+        self._listing: files.Listing | None = None
 
     def with_edits(self, edited: Mapping[str, bytes]) -> "Project":
-        return Project(self.root, self.settings, {**self.edited, **edited})
+        project = Project(self.root, self.settings, {**self.edited, **edited})
+        project._listing = self._listing
+        return project
+
+    def listing(self) -> files.Listing:
+        self._listing = self._listing or files.list_files(self.root)
+        return self._listing
 
     @remembered
     def paths(self) -> list[str]:
-        return files.list_files(self.root)
+        listed = self.listing().paths
+        return sorted({*listed, *self.edited}) if self.edited else listed
 
     @remembered
     def paths_by_language(self) -> dict[Language | None, list[str]]:
@@ -44,7 +53,13 @@ class Project(Memo):
 
     def read(self, path: str) -> bytes | None:
         """Raises OSError for a file that exists and cannot be read."""
-        return self.edited[path] if path in self.edited else files.read_file(f"{self.root}/{path}")
+        if path in self.edited:
+            return self.edited[path]
+        data = files.read_file(f"{self.root}/{path}")
+        if data and data.startswith(files.UTF16_MARKS):
+            self.utf16.add(path)
+            return data.decode("utf-16", "replace").encode()
+        return data
 
     def source(self, path: str, data: bytes | None = None) -> Source | None:
         """None for a file that is missing, unreadable, binary or left alone. Pass `data` if it is at hand."""

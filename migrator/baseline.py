@@ -1,0 +1,100 @@
+"""The findings that a team has accepted for now."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from migrator.checking import Diagnostic
+from migrator.errors import MigrateError
+from migrator.memo import remembered
+from migrator.project.tree import Project
+from migrator.source import Source
+
+DEFAULT_NAME = ".migrate-baseline.json"
+_VERSION = 1
+
+
+class Key(NamedTuple):
+    """What stays the same when a finding moves, is indented anew, or is worded differently."""
+
+    path: str
+    rule: str
+    level: str
+    code: str  # a digest of the line and of the text that is marked in it
+
+
+def key_of(diagnostic: Diagnostic) -> Key:
+    rule, source, finding = diagnostic
+    line = _line_digest(source, source.line_start(finding.start))
+    marked = source.data[finding.start : min(finding.end, source.line_end(finding.start))]
+    return Key(source.path, rule, finding.level.value, digest(line.encode() + b"".join(marked.split())))
+
+
+def digest(data: bytes) -> str:
+    from hashlib import sha256
+
+    return sha256(data).hexdigest()[:16]
+
+
+@remembered
+def _line_digest(source: Source, start: int) -> str:
+    return digest(source.line(start).translate(None, b" \t"))
+
+
+class Baseline:
+    def __init__(self, project: Project, must_exist: bool) -> None:
+        named = project.settings.baseline
+        self.file = os.path.join(project.root, named or DEFAULT_NAME)
+        self._entries = _read(self.file) if os.path.exists(self.file) else Counter()
+        self._paths = {key.path for key in self._entries}
+        self._matched: dict[str, Counter[Key]] = {}
+        if named and must_exist and not os.path.exists(self.file):
+            raise MigrateError(f"{os.path.relpath(self.file)}: no such baseline; --write-baseline makes it")
+
+    def split(self, path: str, found: list[Diagnostic]) -> tuple[list[Diagnostic], list[Diagnostic]]:
+        """All the findings of one file, as the new ones and the accepted ones."""
+        if path not in self._paths:
+            return found, []
+        new: list[Diagnostic] = []
+        accepted: list[Diagnostic] = []
+        matched = self._matched[path] = Counter()
+        for diagnostic in found:
+            key = key_of(diagnostic)
+            if matched[key] < self._entries[key]:
+                matched[key] += 1
+                accepted.append(diagnostic)
+            else:
+                new.append(diagnostic)
+        return new, accepted
+
+    def accepted(self) -> int:
+        return sum(matched.total() for matched in self._matched.values())
+
+    def stale(self, was_checked: Callable[[Key], bool]) -> list[Key]:
+        unmatched = self._entries.copy()
+        for matched in self._matched.values():
+            unmatched.subtract(matched)
+        return sorted(filter(was_checked, unmatched.elements()))
+
+    def renewed(self, found: Iterable[Diagnostic], was_checked: Callable[[Key], bool]) -> bytes:
+        """The file's new content. What the run did not look at is kept. One entry a line merges well."""
+        import json
+
+        kept = (key for key in self._entries.elements() if not was_checked(key))
+        rows = ",".join(f"\n  {json.dumps(key._asdict())}" for key in sorted([*kept, *map(key_of, found)]))
+        return f'{{"version": {_VERSION}, "findings": [{rows}\n]}}\n'.encode()
+
+
+def _read(file: str) -> Counter[Key]:
+    import json
+
+    try:
+        with open(file, "rb") as stream:
+            content = json.load(stream)
+        if content["version"] != _VERSION:
+            raise ValueError(f"its format is version {content['version']}, and this tool reads {_VERSION}")
+        return Counter(Key(*(str(row[field]) for field in Key._fields)) for row in content["findings"])
+    except (ValueError, KeyError, TypeError) as error:
+        reason = error if isinstance(error, ValueError) else "a field is missing"
+        raise MigrateError(f"{os.path.relpath(file)}: not a baseline: {reason}") from error

@@ -1,0 +1,76 @@
+"""Findings as a report shows them: with a path from the working folder, lines and columns."""
+
+from collections.abc import Iterable
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from migrator.checking import Diagnostic
+from migrator.outcome import Reported, shown_path
+from migrator.project.tree import Project
+from migrator.report.summary import Summary
+from migrator.report.text import readable
+from migrator.source import Source, decode
+
+
+class Position(NamedTuple):
+    line: int
+    column: int  # in characters; both start at 1
+
+
+class Entry(NamedTuple):
+    path: str
+    start: Position
+    end: Position
+    rule: str
+    level: str
+    message: str
+    fix: str | None  # "safe" or "unsafe"
+    project: Project
+    diagnostic: Diagnostic
+
+
+class Report(NamedTuple):
+    entries: list[Entry]
+    summary: Summary
+    colour: bool
+
+
+def entries(reported: Iterable[Reported]) -> list[Entry]:
+    result = []
+    for (project, source), group in groupby(reported, lambda each: (each.project, each.diagnostic.source)):
+        diagnostics = [each.diagnostic for each in group]
+        path = shown_path(project.root, source.path)
+        at = positions(source, (end for _, _, each in diagnostics for end in (each.start, each.end)))
+        for diagnostic in diagnostics:
+            rule, _, finding = diagnostic
+            fix = ("safe" if finding.fix.safe else "unsafe") if finding.fix else None
+            start, end, level = at[finding.start], at[finding.end], finding.level.value
+            result.append(Entry(path, start, end, rule, level, finding.message, fix, project, diagnostic))
+    return result
+
+
+def positions(source: Source, offsets: Iterable[int]) -> dict[int, Position]:
+    """In one sweep, since one line may be megabytes long and hold thousands of findings."""
+    result = {}
+    done, column = -1, 1
+    for offset in sorted(offsets):
+        if (start := source.line_start(offset)) > done:
+            done, column = start, 1
+        column += len(decode(source.data[done:offset]))
+        done = max(done, offset)
+        result[offset] = Position(source.line_number(offset), column)
+    return result
+
+
+def as_json(value: Any) -> str:
+    import json
+
+    return json.dumps(_valid(value), indent=2) + "\n"
+
+
+def _valid(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_valid(key): _valid(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_valid(each) for each in value]
+    return readable(value) if isinstance(value, str) else value

@@ -1,0 +1,71 @@
+"""The fixes as a unified diff, for `git apply` or `patch -p1`."""
+
+import os
+from collections.abc import Iterator, Mapping
+from difflib import Match, SequenceMatcher
+from io import BytesIO
+from itertools import accumulate
+
+from migrator.report.summary import patch_folder
+from migrator.splicing import Rewrite
+
+
+def render_patch(rewrites: Mapping[tuple[str, str], Rewrite]) -> bytes:
+    folder = patch_folder(rewrites)
+    return b"".join(
+        line
+        for root, path in sorted(rewrites)
+        for line in _file_lines(os.path.relpath(os.path.join(root, path), folder), rewrites[root, path])
+    )
+
+
+class _KnownMatches(SequenceMatcher[bytes]):
+    """The edits tell which lines stay. To search for them takes quadratic time where lines repeat."""
+
+    def __init__(self, rewrite: Rewrite) -> None:
+        super().__init__(a=(), b=())
+        self.old = BytesIO(rewrite.old or b"").readlines()
+        self.new = BytesIO(rewrite.new).readlines()
+        self._rewrite = rewrite
+
+    def get_matching_blocks(self) -> list[Match]:
+        new_at = dict(zip(accumulate(map(len, self.new), initial=0), range(len(self.new)), strict=False))
+        blocks: list[Match] = []
+        free = 0
+        for old, start in zip(range(len(self.old)), accumulate(map(len, self.old), initial=0), strict=False):
+            new = new_at.get(self._rewrite.moved(start), -1)
+            if new >= free and self.old[old] == self.new[new]:
+                follows = blocks and new == free and old == blocks[-1].a + blocks[-1].size
+                size = blocks.pop().size if follows else 0
+                blocks.append(Match(old - size, new - size, size + 1))
+                free = new + 1
+        return [*blocks, Match(len(self.old), len(self.new), 0)]
+
+
+def _file_lines(path: str, rewrite: Rewrite) -> Iterator[bytes]:
+    yield b"--- %s\n" % (b"/dev/null" if rewrite.old is None else _name(f"a/{path}"))
+    yield b"+++ %s\n" % _name(f"b/{path}")
+    matcher = _KnownMatches(rewrite)
+    for hunk in matcher.get_grouped_opcodes():
+        yield b"@@ -%s +%s @@\n" % (_range(hunk[0][1], hunk[-1][2]), _range(hunk[0][3], hunk[-1][4]))
+        for tag, old_start, old_end, new_start, new_end in hunk:
+            yield from _marked(b" " if tag == "equal" else b"-", matcher.old[old_start:old_end])
+            yield from _marked(b"+", [] if tag == "equal" else matcher.new[new_start:new_end])
+
+
+def _marked(mark: bytes, lines: list[bytes]) -> Iterator[bytes]:
+    for line in lines:
+        yield mark + line + (b"" if line.endswith(b"\n") else b"\n\\ No newline at end of file\n")
+
+
+def _range(start: int, end: int) -> bytes:
+    return b"%d,%d" % (start + (end > start), end - start)
+
+
+def _name(path: str) -> bytes:
+    """Quoted as git does it. A tab ends a name that holds a space."""
+    name = os.fsencode(path)
+    if path.isprintable() and not ('"' in path or "\\" in path or path.endswith(" ")):
+        return name + (b"\t" if " " in path else b"")
+    plain = set(range(32, 127)) - set(b'"\\')
+    return b'"%s"' % b"".join(bytes([byte]) if byte in plain else b"\\%03o" % byte for byte in name)

@@ -1,0 +1,142 @@
+"""What was fixed, what is held back and why, and the one command to run next."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from migrator import files
+from migrator.findings import Level
+from migrator.outcome import Mode, Outcome, shown_path
+from migrator.report.text import counted, printable
+
+_MOST_LISTED = 10
+
+
+class Summary(NamedTuple):
+    """These fields are the `summary` of the JSON format."""
+
+    mode: str
+    files: int
+    errors: int
+    warnings: int
+    notes: int
+    by_rule: dict[str, int]
+    safe_fixes: int
+    unsafe_fixes: int
+    fixed: int
+    changed_files: list[str]
+    extra_files: list[str]
+    held: dict[str, int]
+    baselined: int
+    stale_baseline: list[dict[str, str]]
+    advice: list[str]
+    failures: list[str]
+    next: str | None
+
+
+def summarise(outcome: Outcome, arguments: list[str]) -> Summary:
+    left = [diagnostic.finding for _, diagnostic in outcome.left]
+    fixed = [diagnostic.finding for diagnostic in outcome.fixed]
+    levels = Counter(finding.level for finding in left)
+    safety = Counter(finding.fix.safe for finding in left if finding.fix)
+    advice = [finding.advice for finding in left + fixed] + [each.fix.advice for each in fixed if each.fix]
+    base = patch_folder(outcome.rewrites) if outcome.mode is Mode.DIFF else "."
+    if os.path.abspath(base) != os.getcwd():
+        advice.append(f"The patch applies in {os.path.relpath(base)}.")
+    return Summary(
+        mode=outcome.mode.name.lower(),
+        files=outcome.files,
+        errors=levels[Level.ERROR],
+        warnings=levels[Level.WARNING],
+        notes=levels[Level.NOTE],
+        by_rule=dict(Counter(diagnostic.rule for _, diagnostic in outcome.left).most_common()),
+        safe_fixes=safety[True],
+        unsafe_fixes=safety[False],
+        fixed=len(fixed),
+        changed_files=sorted(shown_path(*file) for file in outcome.rewrites),
+        extra_files=sorted(outcome.extra_files),
+        held=dict(Counter(finding.held for finding in left if finding.held).most_common()),
+        baselined=outcome.accepted,
+        stale_baseline=[{"path": key.path, "rule": key.rule} for key in outcome.stale],
+        advice=list(filter(None, dict.fromkeys(outcome.remarks + advice))),
+        failures=outcome.failures,
+        next=_next_command(outcome, safety, arguments),
+    )
+
+
+def patch_folder(rewritten: Iterable[tuple[str, str]]) -> str:
+    """The working folder, unless a patch would have to reach above it, which its readers refuse."""
+    here, outside = os.getcwd(), False
+    roots = set()
+    for root, path in rewritten:
+        roots.add(root)
+        outside |= not files.is_within(os.path.join(root, path), here)
+    return os.path.commonpath(roots) if outside else here
+
+
+def _next_command(outcome: Outcome, safety: Counter[bool], arguments: list[str]) -> str | None:
+    failing = Counter(each.rule for _, each in outcome.left if each.finding.level is not Level.NOTE)
+    if outcome.mode is Mode.DIFF and outcome.rewrites:
+        unsafe = any(each.finding.fix and not each.finding.fix.safe for each in outcome.fixed)
+        words = ["--fix", *(["--unsafe-fixes"] if unsafe else []), *arguments]
+    elif safety[True]:
+        words = ["--fix", *arguments]
+    elif safety[False]:
+        words = ["--diff", "--unsafe-fixes", *arguments]
+    elif failing:
+        words = ["--explain", failing.most_common(1)[0][0]]
+    elif outcome.stale:
+        words = ["--write-baseline", *arguments]
+    else:
+        return None
+    import shlex
+
+    return shlex.join(["migrate", *words])
+
+
+def summary_lines(summary: Summary) -> str:
+    return "".join(f"{printable(line)}\n" for line in _lines(summary))
+
+
+def _lines(summary: Summary) -> Iterator[str]:
+    if summary.fixed:
+        verb = "Would fix" if summary.mode == "diff" else "Fixed"
+        yield f"{verb} {counted(summary.fixed, 'finding')} in {counted(len(summary.changed_files), 'file')}."
+    if summary.extra_files:
+        yield "These are outside the paths given, and change with them:"
+        yield from (f"  {path}" for path in summary.extra_files)
+    yield _verdict(summary)
+    kinds = ((summary.safe_fixes, "a safe fix"), (summary.unsafe_fixes, "an unsafe fix"))
+    if fixes := [f"{counted(number, 'has', 'have')} {kind}" for number, kind in kinds if number]:
+        yield ", and ".join(fixes) + "."
+    if summary.held:
+        yield f"{counted(sum(summary.held.values()), 'fix is', 'fixes are')} held back:"
+        yield from _listed([f"{number}: {reason}" for reason, number in summary.held.items()])
+    if summary.baselined:
+        yield f"{counted(summary.baselined, 'finding is', 'findings are')} in the baseline."
+    if stale := summary.stale_baseline:
+        yield f"{counted(len(stale), 'baseline entry is', 'baseline entries are')} stale:"
+        yield from _listed([f"{each['path']}: {each['rule']}" for each in stale])
+    yield from summary.advice
+    if summary.next:
+        yield f"Next: {summary.next}"
+
+
+def _verdict(summary: Summary) -> str:
+    levels = ((summary.errors, "error"), (summary.warnings, "warning"), (summary.notes, "note"))
+    found = ", ".join(counted(number, level) for number, level in levels if number)
+    if summary.mode == "write_baseline":
+        verdict = f"Checked {counted(summary.files, 'file')}."
+    elif summary.fixed:
+        verdict = f"Left: {found or 'nothing'}."
+    else:
+        nothing = "nothing new" if summary.baselined else "nothing"
+        verdict = f"Found {found or nothing} in {counted(summary.files, 'file')}."
+    return f"{verdict} The run is incomplete." if summary.failures else verdict
+
+
+def _listed(items: list[str]) -> Iterator[str]:
+    yield from (f"  {item}" for item in items[:_MOST_LISTED])
+    if len(items) > _MOST_LISTED:
+        yield f"  and {len(items) - _MOST_LISTED} more"

@@ -1,0 +1,147 @@
+"""One run: each project in turn is checked, and then fixed, compared or recorded."""
+
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from migrator.baseline import Baseline, Key
+from migrator.checking import Checker, Diagnostic
+from migrator.errors import MigrateError
+from migrator.failures import describe, describe_with_file
+from migrator.outcome import Mode, Outcome, Reported, shown_path
+from migrator.project.tree import Project
+from migrator.registry import known_rules
+from migrator.screening import Screen
+from migrator.settings import Settings
+from migrator.settings_file import load_settings
+from migrator.targets import Scope, Targets
+
+if TYPE_CHECKING:
+    from migrator.fixing import Change
+
+
+class Request(NamedTuple):
+    paths: tuple[str, ...]
+    mode: Mode
+    unsafe: bool
+    flags: Settings  # what the command line says
+    config: str | None
+    output_file: str | None
+
+    def settings_for(self, root: str) -> Settings:
+        flags, file = self.flags, load_settings(root, self.config)
+        return file._replace(
+            kokkos_version=flags.kokkos_version or file.kokkos_version,
+            gpu_targets=flags.gpu_targets or file.gpu_targets,
+            select=flags.select or file.select,
+            ignore=flags.ignore if flags.select else flags.ignore | file.ignore,
+            exclude=flags.exclude + file.exclude,
+            force_exclude=flags.force_exclude or file.force_exclude,
+            comments=flags.comments and file.comments,
+            baseline=flags.baseline or file.baseline,
+        )
+
+
+def run(request: Request) -> Outcome:
+    targets = Targets(request.paths or (".",), request.settings_for)
+    if request.flags.baseline and len(targets.scopes) > 1:
+        raise MigrateError("--baseline is for one project, and these paths lie in several")
+    outcome = Outcome(request.mode)
+    outcome.remarks += targets.remarks
+    outcome.failures += map(describe_with_file, targets.unreadable)
+    # A fault in any project's baseline comes out before a file is written.
+    for each in [_ProjectRun(request, scope, outcome) for scope in targets.scopes.values()]:
+        try:
+            each.run()
+        except (MigrateError, OSError) as error:
+            outcome.failures.append(describe_with_file(error))
+    return outcome
+
+
+class _ProjectRun:
+    def __init__(self, request: Request, scope: Scope, outcome: Outcome) -> None:
+        self._request, self._scope, self._outcome = request, scope, outcome
+        self._project = project = scope.project
+        recording = request.mode is Mode.WRITE_BASELINE
+        self._baseline = Baseline(project, must_exist=not recording)
+        checker = Checker([rule for name, rule in known_rules().items() if project.settings.selects(name)])
+        self._screen = Screen(checker, scope, None if recording else self._baseline, request.mode is Mode.FIX)
+        if request.output_file:
+            # The last run's report quotes every legacy name.
+            scope.paths.discard(os.path.relpath(os.path.realpath(request.output_file), project.root))
+
+    def run(self) -> None:
+        outcome, mode = self._outcome, self._request.mode
+        outcome.files += len(self._scope.paths)
+        if mode is Mode.CHECK:
+            self._report(self._project, self._screen.check(self._project, self._scope.paths))
+        elif mode is Mode.DIFF:
+            self._fix()
+        elif mode is Mode.FIX:
+            from migrator.writing import sole_writer
+
+            with sole_writer(self._project.root):
+                self._fix()
+        else:
+            self._write_baseline()
+        if mode is not Mode.WRITE_BASELINE:
+            outcome.accepted += self._baseline.accepted()
+            outcome.stale += [
+                key._replace(path=self._shown(key.path)) for key in self._baseline.stale(self._was_checked)
+            ]
+        for path, reason in sorted({**self._screen.unwritable, **self._screen.failures}.items()):
+            outcome.failures.append(f"{self._shown(path)}: {reason}")
+
+    def _fix(self) -> None:
+        from migrator.fixing import settle
+
+        left: list[Diagnostic] = []
+        edited = {}
+        for change in settle(self._screen.check, self._project, self._scope.paths, self._request.unsafe):
+            if not self._carry_out(change):
+                left += change.found
+                continue
+            left += change.left
+            self._outcome.fixed += change.fixed
+            for path, rewrite in change.rewrites.items():
+                edited[path] = rewrite.new
+                self._outcome.rewrites[self._project.root, path] = rewrite
+                if not self._scope.covers(path):
+                    self._outcome.extra_files.append(self._shown(path))
+        self._report(self._project.with_edits(edited), sorted(left, key=lambda each: each.source.path))
+
+    def _carry_out(self, change: "Change") -> bool:
+        failures = self._screen.failures
+        if change.unsettled:
+            failures[change.left[0].source.path] = "not written: its fixes do not settle"
+            return False
+        if not failures.keys().isdisjoint(change.rewrites):
+            return False
+        if self._request.mode is Mode.FIX and change.rewrites:
+            from migrator.writing import NotWritten, write_together
+
+            try:
+                write_together(self._project.root, change.rewrites)
+            except NotWritten as error:
+                others = ", nor the files that must change with it" if len(change.rewrites) > 1 else ""
+                failures[error.path] = f"not written{others}: {describe(error.cause)}"
+                return False
+        return True
+
+    def _write_baseline(self) -> None:
+        from migrator.writing import write_file
+
+        found = self._screen.check(self._project, self._scope.paths)
+        write_file(self._baseline.file, self._baseline.renewed(found, self._was_checked))
+        self._outcome.accepted += len(found)
+        self._outcome.remarks.append(f"Wrote {os.path.relpath(self._baseline.file)}.")
+
+    def _was_checked(self, key: Key) -> bool:
+        selected = self._project.settings.selects(key.rule)
+        return selected and self._scope.covers(key.path) and key.path not in self._screen.failures
+
+    def _report(self, project: Project, diagnostics: Iterable[Diagnostic]) -> None:
+        self._outcome.left += [Reported(project, diagnostic) for diagnostic in diagnostics]
+
+    def _shown(self, path: str) -> str:
+        return shown_path(self._project.root, path)

@@ -1,0 +1,101 @@
+"""The comments `migrate: ignore[rule]` and `migrate: ignore-file`."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from migrator.languages import Language
+from migrator.memo import remembered
+from migrator.source import Source, decode
+
+EVERY_RULE = "*"
+
+_COMMENT = (
+    rb"(#|//|/\*|<!--|\.\.|%|!|;)[ \t]{0,16}(migrate:[ \t]*ignore(-file)?(?![\w-])(?:\[([\w, \t-]*)\])?)"
+)
+_REMARK = rb"[ \t]*(?://|/\*|<!--|%|\.\. |#(?![ \t]*(?:if|el|define|cmakedefine|undef)))"
+_OPENS_A_BLOCK = rb"(?<!<)<<-?[ \t]?[\"'\\]?([A-Z_]\w*)|(```|~~~|'''|\"\"\")"
+_MAX_STATEMENT_LINES = 500
+
+
+class Suppression(NamedTuple):
+    start: int
+    end: int
+    rule: str
+    whole_file: bool
+
+
+class Suppressions:
+    def __init__(self, source: Source) -> None:
+        self.all: list[Suppression] = []
+        self._source = source
+        self._by_line: dict[int, list[Suppression]] = {}
+        self._of_file: list[Suppression] = []
+        for comment in _comments(source) if b"migrate:" in source.data else ():
+            self._add(comment)
+
+    def covering(self, rule: str, offset: int) -> list[Suppression]:
+        if not self.all:
+            return []
+        near = self._of_file + self._by_line.get(self._source.line_number(offset), [])
+        return [each for each in near if each.rule in (rule, EVERY_RULE)]
+
+    def _add(self, comment: re.Match[bytes]) -> None:
+        source, whole_file = self._source, bool(comment[3])
+        rules = [EVERY_RULE] if comment[4] is None else decode(comment[4]).replace(",", " ").split()
+        found = [Suppression(*comment.span(2), rule, whole_file) for rule in rules]
+        self.all += found
+        if whole_file:
+            self._of_file += found
+            return
+        first = last = source.line_number(comment.start())
+        if not source.data[source.line_start(comment.start()) : comment.start()].strip(b" \t#/"):
+            last += 1
+            while last < first + _MAX_STATEMENT_LINES and re.match(_REMARK, _line(source, last)):
+                last += 1
+        for number in range(first, _last_line_of_statement(source, last) + 1):
+            self._by_line.setdefault(number, []).extend(found)
+
+
+@remembered
+def suppressions(source: Source) -> Suppressions:
+    return Suppressions(source)
+
+
+def _comments(source: Source) -> Iterator[re.Match[bytes]]:
+    """The first of each line, unless it is only quoted there."""
+    previous = -1
+    for comment in re.finditer(_COMMENT, source.data):
+        start = source.line_start(comment.start())
+        before = source.data[start : comment.start()] if start != previous else None
+        if before is not None and not (before.count(b"`") % 2 or before.count(b'"') % 2):
+            yield comment
+        previous = start
+
+
+def _line(source: Source, number: int) -> bytes:
+    starts = source.line_starts()
+    return source.line(starts[number - 1]) if number <= len(starts) else b""
+
+
+def _last_line_of_statement(source: Source, first: int) -> int:
+    """By layout alone, so that it is the same for every rule, and for text that no reader understands."""
+    depth, closer, number = 0, b"", first
+    indent = _indent(_line(source, first))
+    for number in range(first, min(first + _MAX_STATEMENT_LINES, len(source.line_starts()) + 1)):
+        line = _line(source, number).rstrip()
+        if closer:
+            closer = b"" if closer in line else closer
+        else:
+            depth += line.count(b"(") + line.count(b"[") - line.count(b")") - line.count(b"]")
+            block = re.search(_OPENS_A_BLOCK, line) if source.language is not Language.CPP else None
+            if block and (word := block[1] or block[2]) not in line[block.end() :]:
+                closer = word
+        nested = source.language is Language.YAML and _indent(_line(source, number + 1)) > indent
+        if not (closer or depth > 0 or nested or line.endswith((b"\\", b"=", b"&&", b"|"))):
+            return number
+    return first if closer or depth > 0 else number
+
+
+def _indent(line: bytes) -> int:
+    return len(line) - len(line.lstrip())

@@ -1,0 +1,112 @@
+"""Turns the paths on the command line into projects, and the files to check in each."""
+
+import os
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from migrator import files
+from migrator.patterns import matches
+from migrator.project.tree import Project
+from migrator.project.vendored import KOKKOS_MARKER
+from migrator.roots import find_root
+from migrator.settings import SETTINGS_FILE, Settings
+
+
+class Scope:
+    """The part of one project that a run is about."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.paths: set[str] = set()
+        self._folders: list[str] = []
+
+    def covers(self, path: str) -> bool:
+        """Whether the run would have checked this path, had it existed."""
+        if path in self.paths:
+            return True
+        return path.startswith(tuple(self._folders)) and not matches(path, *self.project.settings.exclude)
+
+    def add_file(self, path: str) -> None:
+        settings = self.project.settings
+        if not (settings.force_exclude and matches(path, *settings.exclude)):
+            self.paths.add(path)
+
+    def add_folder(self, prefix: str, listed: Iterable[str]) -> None:
+        settings = self.project.settings
+        patterns = [each for each in settings.exclude if settings.force_exclude or not matches(prefix, each)]
+        patterns = patterns if prefix else list(settings.exclude)
+        self.paths.update((path for path in listed if not matches(path, *patterns)) if patterns else listed)
+        self._folders.append(prefix)
+
+
+class Targets:
+    def __init__(self, arguments: Iterable[str], settings_for: Callable[[str], Settings]) -> None:
+        self.scopes: dict[str, Scope] = {}
+        self.unreadable: list[OSError] = []
+        self.remarks: list[str] = []
+        self._settings_for = settings_for
+        self._here = os.getcwd()
+        self._root_of = cache(self._find_root)
+        for argument in arguments:
+            try:
+                self._add(argument)
+            except OSError as error:
+                self.unreadable.append(error)
+
+    def _add(self, argument: str) -> None:
+        os.lstat(argument)
+        path = os.path.realpath(argument)
+        if self._leaves_the_project(os.path.abspath(argument), path):
+            self.remarks.append(f"Passed over {argument}: it is a symbolic link out of the project.")
+        elif os.path.isdir(path):
+            self._add_folder(self._scope(self._root_of(path, True)), path)
+        else:
+            scope = self._scope(self._root_of(os.path.dirname(path), False))
+            scope.add_file(path[len(scope.project.root) :].lstrip("/"))
+
+    def _leaves_the_project(self, given: str, real: str) -> bool:
+        root = find_root(self._here) if given != real else None
+        return root is not None and files.is_within(given, root) and not files.is_within(real, root)
+
+    def _find_root(self, folder: str, pointed_at: bool) -> str:
+        kokkos = next(filter(_is_kokkos, files.folders_up(folder)), None)
+        if kokkos is None:
+            return find_root(folder) or folder
+        if pointed_at or files.is_within(self._here, kokkos):
+            return kokkos
+        return find_root(os.path.dirname(kokkos)) or kokkos
+
+    def _scope(self, root: str) -> Scope:
+        if root not in self.scopes:
+            self.scopes[root] = Scope(Project(root, self._settings_for(root)))
+        return self.scopes[root]
+
+    def _add_folder(self, scope: Scope, folder: str) -> None:
+        root, listing = scope.project.root, scope.project.listing()
+        prefix = f"{folder}/"[len(root) :].lstrip("/")
+        paths = [path for path in listing.paths if path.startswith(prefix)] if prefix else listing.paths
+        if listing.by_git and not paths:
+            # Git ignores this folder, but the user has pointed at it.
+            listing = files.walk(root, prefix)
+            paths = listing.paths
+        elif not listing.by_git and paths and os.path.lexists(f"{root}/.git"):
+            self.remarks.append(f"Git lists no files in {root}, so those that it ignores were checked too.")
+        self.unreadable += [error for error in listing.unreadable if files.is_within(error.filename, folder)]
+        special = [path for path in paths if path.endswith(("/", f"/{SETTINGS_FILE}"))]
+        if repositories := tuple(path for path in special if path.endswith("/")):
+            paths = [path for path in paths if not path.startswith(repositories)]
+        scope.add_folder(prefix, paths)
+        for path in special:
+            if path in scope.paths:
+                self.remarks.append(f"{path} is not read: settings belong in {root}/{SETTINGS_FILE}.")
+            elif path in repositories and not listing.by_git and scope.covers(path):
+                self._add_checkout(root, f"{root}/{path[:-1]}")
+
+    def _add_checkout(self, root: str, folder: str) -> None:
+        """In a plain folder of checkouts, each is a project of its own."""
+        if not _is_kokkos(folder) and files.work_tree(os.path.dirname(folder)) == files.work_tree(root):
+            self._add_folder(self._scope(folder), folder)
+
+
+def _is_kokkos(folder: str) -> bool:
+    return os.path.lexists(f"{folder}/{KOKKOS_MARKER}")
