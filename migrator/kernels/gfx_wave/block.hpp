@@ -59,12 +59,23 @@ GFX_WAVE_DEVICE Value block_reduce(Value value, Op op = {}) {
 
   const int threads = Threads ? Threads : static_cast<int>(detail::threads_in_block());
   const int wave = wave_id();
-  const bool all_full = Threads && Threads % size() == 0;
-  value = gfx_wave::reduce_partial(value, all_full ? size() : threads - wave * size(), op);
+  if (threads % size() == 0) {
+    value = gfx_wave::reduce(value, op);
+  } else {
+    value = gfx_wave::reduce_partial(value, threads - wave * size(), op);
+  }
   if (lane_id() == 0) totals[wave] = value;
   detail::block_barrier();
   if (detail::thread_in_block() == 0) {
-    for (int other = 1; other * size() < threads; ++other) value = op(value, totals[other]);
+    // In batches, so that the loads do not wait for each other when the count is not a constant.
+    constexpr int batch = 8;
+    for (int first = 0; first * size() < threads; first += batch) {
+#pragma unroll
+      for (int step = 0; step < batch; ++step) {
+        const Value total = totals[first + step];
+        if (first + step > 0 && (first + step) * size() < threads) value = op(value, total);
+      }
+    }
   }
   // Without this, a fast wave's next call could overwrite a total that has not been read.
   detail::block_barrier();

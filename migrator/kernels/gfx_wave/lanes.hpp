@@ -17,7 +17,7 @@ namespace detail {
 
 // A 32-bit mask would quietly leave out lanes 32 to 63.
 template <class Mask>
-GFX_WAVE_DEVICE constexpr mask_t whole_mask(Mask lanes) {
+GFX_WAVE_CONSTANT mask_t whole_mask(Mask lanes) {
   static_assert(sizeof(Mask) >= sizeof(mask_t), "gfx_wave: this mask is narrower than the wave; use mask_t");
   return static_cast<mask_t>(lanes);
 }
@@ -36,11 +36,11 @@ GFX_WAVE_DEVICE int lane_id() {
 #endif
 }
 
-GFX_WAVE_DEVICE constexpr mask_t full_mask() { return ~mask_t{0}; }
+GFX_WAVE_CONSTANT mask_t full_mask() { return ~mask_t{0}; }
 
-GFX_WAVE_DEVICE constexpr mask_t lane_bit(int lane) { return mask_t{1} << lane; }
+GFX_WAVE_CONSTANT mask_t lane_bit(int lane) { return mask_t{1} << lane; }
 
-GFX_WAVE_DEVICE constexpr mask_t lanes_below(int lane) { return lane_bit(lane) - 1; }
+GFX_WAVE_CONSTANT mask_t lanes_below(int lane) { return lane_bit(lane) - 1; }
 
 GFX_WAVE_DEVICE mask_t lanes_below() { return lanes_below(lane_id()); }
 

@@ -7,16 +7,41 @@
 #include "shuffle.hpp"
 
 namespace gfx_wave {
+namespace detail {
+
+template <int Width, class Value, class Op>
+GFX_WAVE_DEVICE Value scan_step(Value value, int distance, Op op) {
+  const Value below = gfx_wave::shuffle_up(value, distance, Width);
+  if ((lane_id() & (Width - 1)) >= distance) value = op(below, value);
+  return value;
+}
+
+#if !GFX_WAVE_HIP
+// NVIDIA's shuffle also says whether its source was in range, which saves an instruction a step.
+template <int Width>
+GFX_WAVE_DEVICE unsigned scan_step(unsigned value, int distance, plus) {
+  asm volatile(
+      "{ .reg .b32 below; .reg .pred in_range;"
+      "  shfl.sync.up.b32 below|in_range, %0, %1, %2, %3;"
+      "  @in_range add.u32 %0, %0, below; }"
+      : "+r"(value)
+      : "r"(distance), "n"((32 - Width) << 8), "r"(group_mask(Width)));
+  return value;
+}
+
+template <int Width>
+GFX_WAVE_DEVICE int scan_step(int value, int distance, plus op) {
+  return static_cast<int>(detail::scan_step<Width>(static_cast<unsigned>(value), distance, op));
+}
+#endif
+
+}  // namespace detail
 
 template <int Group = whole_wave, class Value, class Op = plus>
 GFX_WAVE_DEVICE Value inclusive_scan(Value value, Op op = {}) {
   constexpr int width = detail::group_width<Group>();
-  const int place = lane_id() & (width - 1);
 #pragma unroll
-  for (int distance = 1; distance < width; distance *= 2) {
-    const Value below = gfx_wave::shuffle_up(value, distance, width);
-    if (place >= distance) value = op(below, value);
-  }
+  for (int distance = 1; distance < width; distance *= 2) value = detail::scan_step<width>(value, distance, op);
   return value;
 }
 

@@ -64,10 +64,10 @@ template <route Route, class Value>
 GFX_WAVE_DEVICE Value exchange(mask_t lanes, Value value, int operand, int width) {
   static_assert(__is_trivially_copyable(Value), "gfx_wave: a shuffled value must be trivially copyable");
   int words[(sizeof(Value) + 3) / 4] = {};
-  copy_bytes(words, &value, sizeof(Value));
+  detail::copy_bytes(words, &value, sizeof(Value));
 #pragma unroll
-  for (int& word : words) word = exchange_word<Route>(lanes, word, operand, width);
-  copy_bytes(&value, words, sizeof(Value));
+  for (int& word : words) word = detail::exchange_word<Route>(lanes, word, operand, width);
+  detail::copy_bytes(&value, words, sizeof(Value));
   return value;
 }
 

@@ -7,12 +7,15 @@
 #define GFX_WAVE_HIP 1
 #define GFX_WAVE_GPU_COMPILER 1
 #define GFX_WAVE_DEVICE __attribute__((device)) inline __attribute__((always_inline))
+#define GFX_WAVE_CONSTANT GFX_WAVE_DEVICE constexpr
 #define GFX_WAVE_KERNEL __attribute__((global))
 #define GFX_WAVE_SHARED __attribute__((shared))
 #elif defined(__CUDACC__)
 #define GFX_WAVE_HIP 0
 #define GFX_WAVE_GPU_COMPILER 1
 #define GFX_WAVE_DEVICE __device__ __forceinline__
+// nvcc refuses a device-only function in a host-device lambda, and has one width anyway.
+#define GFX_WAVE_CONSTANT __host__ __device__ constexpr
 #define GFX_WAVE_KERNEL __global__
 #define GFX_WAVE_SHARED __shared__
 #else
@@ -44,12 +47,15 @@ constexpr int max_waves_in_block = 1024 / min_size;
 // A lane mask for kernel parameters, struct fields and memory: host and device agree on its size.
 using mask64_t = unsigned long long;
 
+#if GFX_WAVE_GPU_COMPILER
+// Under HIP it is for device code only, since one host pass serves targets of both widths.
+GFX_WAVE_CONSTANT int size() { return GFX_WAVE_PASS_LANES; }
+#endif
+
 #if GFX_WAVE_HIP
-// Device only, since one host pass serves targets of both widths.
-GFX_WAVE_DEVICE constexpr int size() { return GFX_WAVE_PASS_LANES; }
-#elif GFX_WAVE_GPU_COMPILER
-// nvcc refuses a device-only constexpr function in a host-device lambda, and has one width anyway.
-__host__ __device__ constexpr int size() { return GFX_WAVE_PASS_LANES; }
+// What a host function finds instead. Without an overload, clang lets it use size() in an array bound.
+template <class = void>
+__attribute__((host, device, unavailable("host code must call query_size(), or use max_size"))) int size();
 #endif
 
 }  // namespace gfx_wave

@@ -48,8 +48,7 @@ def _cells(wave, instruction, address, size, offset):
 
 
 def _lane_bytes(wave, operand, lane):
-    data = wave.vgpr[operand.value : operand.value + operand.words, lane].tobytes()
-    return data[2:] if operand.half else data
+    return wave.vgpr[operand.value : operand.value + operand.words, lane].tobytes()
 
 
 def _set_lane(wave, register, lane, data):
@@ -85,18 +84,26 @@ for (_size, _signed), _endings in _SIZES.items():
     _define_transfers(_size, _signed, _endings)
 
 
-def _define_half_load(ending, size, signed):
-    @define(_names("global_load_d16 global_load_d16_hi", ending), _MODIFIERS, shares_memory=True)
+def _define_half_transfers(size, signed, endings):
+    """Loads into one half of a register, and stores from its upper half."""
+
+    @define(_names("global_load_d16 global_load_d16_hi", endings), _MODIFIERS, shares_memory=True)
     def load(wave, instruction):
         target, address = instruction.operands[:2]
         halves = wave.vgpr[target.value].view(np.uint16)["_hi_" in instruction.opcode :: 2]
         for lane, cell in _cells(wave, instruction, address, size, _offset(instruction)):
             halves[lane] = int.from_bytes(_extend(cell, 2, signed), "little")
 
+    @define(_names("global_store_d16_hi", endings), _MODIFIERS, shares_memory=True)
+    def store(wave, instruction):
+        address, source = instruction.operands[:2]
+        for lane, cell in _cells(wave, instruction, address, size, _offset(instruction)):
+            cell[:] = _lane_bytes(wave, source, lane)[2 : 2 + size]
 
-_define_half_load("u8", 1, False)
-_define_half_load("i8", 1, True)
-_define_half_load("b16", 2, False)
+
+_define_half_transfers(1, False, "u8 b8")
+_define_half_transfers(1, True, "i8")
+_define_half_transfers(2, False, "b16")
 
 
 def _define_paired_transfers(size, stride, read_stems, write_stems):

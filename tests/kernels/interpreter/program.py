@@ -10,6 +10,12 @@ class Program:
         self.assembly = assembly
         self.kernels = parse_kernels(assembly)
 
+    @property
+    def width(self):
+        """The lanes in a wave, as the compiler recorded them."""
+        (width,) = {kernel.width for kernel in self.kernels.values()}
+        return width
+
     def kernel(self, name):
         return self.kernels[find_symbol(name, self.kernels)]
 

@@ -126,8 +126,8 @@ OPERATIONS = [
     ("v_rcp_iflag_f32", "f32 f32", np.reciprocal),
     ("v_exp_f32", "f32 f32", np.exp2),
     ("v_log_f32", "f32 f32", np.log2),
-    ("v_fmaak_f32", "f32 f32 f32 f32", fused),
-    ("v_fmamk_f32", "f32 f32 f32 f32", fused),
+    ("v_fmaak_f32 v_madak_f32", "f32 f32 f32 f32", fused),
+    ("v_fmamk_f32 v_madmk_f32", "f32 f32 f32 f32", fused),
     ("v_subrev_f32", "f32 f32 f32", lambda a, b: b - a),
 ]
 
