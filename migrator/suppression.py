@@ -13,7 +13,7 @@ EVERY_RULE = "*"
 _COMMENT = (
     rb"(#|//|/\*|<!--|\.\.|%|!|;)[ \t]{0,16}(migrate:[ \t]*ignore(-file)?(?![\w-])(?:\[([\w, \t-]*)\])?)"
 )
-_REMARK = rb"[ \t]*(?://|/\*|<!--|%|\.\. |#(?![ \t]*(?:if|el|define|cmakedefine|undef)))"
+_REMARK_OPENERS = {Language.CPP: (b"//", b"/*"), Language.DOC: (b"#", b"<!--", b"%")}
 _OPENS_A_BLOCK = rb"(?<!<)<<-?[ \t]?[\"'\\]?([A-Z_]\w*)|(```|~~~|'''|\"\"\")"
 _MAX_STATEMENT_LINES = 500
 
@@ -50,9 +50,7 @@ class Suppressions:
             return
         first = last = source.line_number(comment.start())
         if not source.data[source.line_start(comment.start()) : comment.start()].strip(b" \t#/"):
-            last += 1
-            while last < first + _MAX_STATEMENT_LINES and re.match(_REMARK, _line(source, last)):
-                last += 1
+            last = _next_statement(source, first)
         for number in range(first, _last_line_of_statement(source, last) + 1):
             self._by_line.setdefault(number, []).extend(found)
 
@@ -73,17 +71,26 @@ def _comments(source: Source) -> Iterator[re.Match[bytes]]:
         previous = start
 
 
-def _line(source: Source, number: int) -> bytes:
+def _lines(source: Source, first: int) -> Iterator[tuple[int, bytes]]:
     starts = source.line_starts()
-    return source.line(starts[number - 1]) if number <= len(starts) else b""
+    for number in range(first, min(first + _MAX_STATEMENT_LINES, len(starts) + 1)):
+        yield number, source.line(starts[number - 1]).rstrip()
+
+
+def _next_statement(source: Source, after: int) -> int:
+    """The number of the next line that is neither blank nor a comment."""
+    openers = _REMARK_OPENERS.get(source.language, (b"#", b"//"))
+    for number, line in _lines(source, after + 1):
+        if line and not line.lstrip().startswith(openers):
+            return number
+    return after
 
 
 def _last_line_of_statement(source: Source, first: int) -> int:
     """By layout alone, so that it is the same for every rule, and for text that no reader understands."""
-    depth, closer, number = 0, b"", first
-    indent = _indent(_line(source, first))
-    for number in range(first, min(first + _MAX_STATEMENT_LINES, len(source.line_starts()) + 1)):
-        line = _line(source, number).rstrip()
+    depth, closer, last = 0, b"", first
+    for number, line in _lines(source, first):
+        last = number
         if closer:
             closer = b"" if closer in line else closer
         else:
@@ -91,11 +98,18 @@ def _last_line_of_statement(source: Source, first: int) -> int:
             block = re.search(_OPENS_A_BLOCK, line) if source.language is not Language.CPP else None
             if block and (word := block[1] or block[2]) not in line[block.end() :]:
                 closer = word
-        nested = source.language is Language.YAML and _indent(_line(source, number + 1)) > indent
-        if not (closer or depth > 0 or nested or line.endswith((b"\\", b"=", b"&&", b"|"))):
-            return number
-    return first if closer or depth > 0 else number
+        if not (closer or depth > 0 or line.endswith((b"\\", b"=", b"&&", b"|"))):
+            break
+    last = first if closer or depth > 0 else last
+    nests = source.language in (Language.YAML, Language.DOC)
+    return max(last, _last_nested_line(source, first)) if nests else last
 
 
-def _indent(line: bytes) -> int:
-    return len(line) - len(line.lstrip())
+def _last_nested_line(source: Source, first: int) -> int:
+    indents = ((number, len(line) - len(line.lstrip())) for number, line in _lines(source, first) if line)
+    last, outer = next(indents, (first, 0))
+    for number, indent in indents:
+        if indent <= outer:
+            break
+        last = number
+    return last

@@ -65,7 +65,8 @@ def positions(source: Source, offsets: Iterable[int]) -> dict[int, Position]:
 def as_json(value: Any) -> str:
     import json
 
-    return json.dumps(_valid(value), indent=2) + "\n"
+    # In a CI log, "##[" would start a command.
+    return json.dumps(_valid(value), indent=2).replace("##[", "##\\u005b") + "\n"
 
 
 def _valid(value: Any) -> Any:

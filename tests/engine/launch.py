@@ -1,12 +1,11 @@
-"""The command with the sample rules in place of the real ones. An expression may precede it, in SABOTAGE."""
+"""The command, with the sample rules in place of the real ones. It first runs the code in SABOTAGE."""
 
 import os
 
 import migrator.rules
 
+from migrator.cli import main
+
 migrator.rules.__path__ = [os.path.join(os.path.dirname(__file__), "sample_rules")]
 exec(os.environ.get("SABOTAGE", ""))
-
-from migrator.cli import main  # noqa: E402
-
 main(prog_name="migrate")
