@@ -1,0 +1,1 @@
+"""Measurements, and runs on real projects. None of this is a test."""
