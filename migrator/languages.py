@@ -26,7 +26,7 @@ _EXTENSIONS = {
     Language.JSON: "json jsonc ipynb",
     Language.MAKE: "mk make mak makefile",
     Language.SHELL: "sh bash zsh ksh csh tcsh slurm sbatch pbs lsf bsub qsub env profile bashrc ebuild",
-    Language.PYTHON: "py eb",
+    Language.PYTHON: "py eb pyx pxi",
     Language.YAML: "yml yaml",
     Language.JENKINS: "groovy jenkinsfile jenkins",
     Language.DOCKER: "dockerfile containerfile",
@@ -45,6 +45,7 @@ _BY_STEM = {
     "install": Language.DOC,
 }
 _STEMS = tuple(_BY_STEM)
+_PLATFORMS = ("hip", "cu", "cl")
 _TEMPLATE_SUFFIXES = (".in", ".template", ".tmpl", ".j2", ".example")
 # Records of the past, output of a build, and formats that hold no text.
 _LEFT_ALONE_EXTENSIONS = frozenset(
@@ -67,14 +68,17 @@ def language_by_name(path: str) -> Language | None:
         return None
     _, dot, extension = name.rpartition(".")
     language = _BY_EXTENSION.get(extension) if dot else None
-    if language is not None and language is not Language.DOC:
+    # `Makefile.hip` builds for HIP, and is not written in it.
+    is_variant = extension in _PLATFORMS and name.startswith(_STEMS)
+    if language is not None and language is not Language.DOC and not is_variant:
         if language is Language.CMAKE and name.endswith((".h.cmake", ".hpp.cmake")):
             return Language.CPP
         return language
     if (dot and extension in _LEFT_ALONE_EXTENSIONS) or name.startswith(_HISTORY):
         return None
-    if name.startswith(_STEMS) and (language is None or name.startswith("cmakelists")):
-        return _BY_STEM.get(name.replace("-", ".").replace("_", ".").partition(".")[0], Language.TEXT)
+    if name.startswith(_STEMS) and (language is not Language.DOC or name.startswith("cmakelists")):
+        stem = name.partition(".")[0] if is_variant else re.split(r"[._-]", name)[0]
+        return _BY_STEM.get(stem, language or Language.TEXT)
     return language or Language.TEXT
 
 

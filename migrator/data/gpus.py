@@ -12,8 +12,6 @@ class Gpu(NamedTuple):
     keyword: str  # each of the others is empty where Kokkos has none
     legacy_keyword: str
     family: str
-    make_first: str  # the first release whose Makefile.kokkos takes `keyword`
-    legacy_make_first: str
 
 
 @cache
@@ -29,3 +27,13 @@ def gpus_by_keyword() -> dict[str, Gpu]:
 
 def family_members(family: str) -> list[Gpu]:
     return [gpu for gpu in gpus() if gpu.family == family]
+
+
+def renamed(keyword: str) -> str | None:
+    """The new keyword for a legacy one, in any letter case, that has a successor."""
+    gpu = gpus_by_keyword().get(keyword.upper())
+    return gpu.keyword if gpu and gpu.keyword and gpu.legacy_keyword == keyword.upper() else None
+
+
+def renames() -> dict[str, str]:
+    return {gpu.legacy_keyword: gpu.keyword for gpu in gpus() if gpu.legacy_keyword and gpu.keyword}

@@ -41,3 +41,20 @@ def releases() -> tuple[Version, ...]:
 @cache
 def releases_by_commit() -> dict[str, Version]:
     return {commit: version(row["release"]) for row in rows("releases") for commit in row["commits"].split()}
+
+
+def between(oldest: Version, newest: Version | None = None) -> tuple[Version, ...]:
+    """The releases in a range. One that lies outside the table gets the nearest release."""
+    inside = tuple(release for release in releases() if oldest <= release <= (newest or release))
+    return inside or (next((release for release in releases() if release >= oldest), releases()[-1]),)
+
+
+def named(text: str) -> tuple[Version, ...]:
+    """The releases that a pin may stand for: `4.2` for a series, `4.1.99` for the work after one."""
+    pinned = version(text)
+    if pinned.patch == 99:
+        return tuple(dict.fromkeys((between(Version(0), pinned)[-1], between(pinned)[0])))
+    if text.count(".") < 2:
+        return between(pinned, Version(pinned.major, pinned.minor if "." in text else 99, 99))
+    same_series = [release for release in releases() if release.series == pinned.series and release <= pinned]
+    return tuple(same_series[-1:]) or between(pinned, pinned)

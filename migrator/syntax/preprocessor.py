@@ -5,8 +5,10 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from migrator.findings import CommentSlot
 from migrator.memo import remembered
 from migrator.source import Source
+from migrator.syntax.statements import Statement, logical_line
 
 OPENERS = ("if", "ifdef", "ifndef")
 CONDITIONALS = (*OPENERS, "elif", "elifdef", "elifndef")
@@ -118,3 +120,15 @@ def guards_at(source: Source, offset: int) -> Iterator[tuple[Directive, bool]]:
     for directive, value in branch.guards() if branch else ():
         if directive.end <= offset:
             yield directive, value
+
+
+def statement_at(source: Source, offset: int) -> Statement:
+    """Only a directive that starts its line gets a comment: elsewhere a string or macro may be open."""
+    directive = directive_at(source, offset)
+    if directive is None:
+        return logical_line(source, offset)
+    line = logical_line(source, directive.start).start
+    if source.data[line : directive.start].strip():
+        return Statement(directive.start, directive.end)
+    opener, closer = ("/* ", " */\n") if ".c." in f"{source.name}." else ("// ", "\n")
+    return Statement(directive.start, directive.end, CommentSlot(line, source.indent(line) + opener, closer))

@@ -1,0 +1,26 @@
+"""Packages that bring their own Kokkos."""
+
+from functools import cache
+
+from migrator.data import rows
+from migrator.data.releases import Version, between, version
+
+
+@cache
+def _table() -> list[dict[str, str]]:
+    return rows("bundles")
+
+
+def bundles_kokkos(package: str) -> bool:
+    return any(row["package"] == package.lower() for row in _table())
+
+
+def bundled_kokkos(package: str, release: Version) -> tuple[Version, ...]:
+    """The Kokkos releases that a release may hold. A LAMMPS release is its year, month and day."""
+    known = [row for row in _table() if row["package"] == package and row["release"]]
+    row = max(
+        (row for row in known if version(row["release"]) <= release), key=lambda r: version(r["release"])
+    )
+    return between(
+        version(row["oldest_kokkos"]), version(row["newest_kokkos"]) if row["newest_kokkos"] else None
+    )

@@ -1,0 +1,69 @@
+"""Places where a project defines an AMD architecture macro itself, as Kokkos would."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from migrator.data.macros import MACRO, family_macros, successors
+from migrator.languages import Language
+from migrator.memo import remembered
+from migrator.project.scripts import BUILD_LANGUAGES, holding
+from migrator.project.tree import Project
+from migrator.project.vendored import vendored_root
+from migrator.source import Source
+from migrator.syntax.preprocessor import Directive, code, directives
+from migrator.syntax.uses import Role, Use, names, use_of
+
+_DEFINERS = ("define", "undef", "cmakedefine", "cmakedefine01")
+
+
+class Definition(NamedTuple):
+    source: Source
+    start: int
+    name: str  # as written: a template may pass on the option, `Kokkos_ARCH_...`
+    directive: Directive | None = None
+    flag: Use | None = None
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.name)
+
+
+@remembered
+def definitions_in(source: Source) -> list[Definition]:
+    return list(_directives(source) if source.language is Language.CPP else _flags(source))
+
+
+def _directives(source: Source) -> Iterator[Definition]:
+    for directive in directives(source):
+        if directive.keyword in _DEFINERS:
+            name = re.compile(rb"(?:KOKKOS|Kokkos)_ARCH_\w+\b(?!\()").match(
+                code(source), directive.body_start
+            )
+            yield from [Definition(source, name.start(), name[0].decode(), directive)] if name else []
+
+
+def _flags(source: Source) -> Iterator[Definition]:
+    for name in names(source):
+        if name.text.startswith(MACRO) and (use := use_of(source, name)).role is Role.DEFINES:
+            yield Definition(source, name.start, name.text, flag=use)
+
+
+@remembered
+def definitions(project: Project, macro: str) -> list[Definition]:
+    # One search serves all the legacy macros.
+    words = sorted(family_macros()) if macro in successors() else [macro]
+    sources = holding(project, tuple(word.encode() for word in words), (Language.CPP, *BUILD_LANGUAGES))
+    return [each for source in sources for each in definitions_in(source) if each.name == macro]
+
+
+def templates_holding(project: Project, name: str) -> list[Source]:
+    """The header templates, which CMake fills in, that hold a name."""
+    paths = [
+        path for path in project.paths_by_language().get(Language.CPP, ()) if path.endswith((".in", ".cmake"))
+    ]
+    return [
+        source
+        for source in project.search_in([name.encode()], paths)
+        if not vendored_root(project, source.path)
+    ]

@@ -1,0 +1,155 @@
+"""A build sets a VEGA or NAVI option that Kokkos 4.2 renamed.
+
+## What it finds
+`Kokkos_ARCH_VEGA906`, `VEGA908`, `VEGA90A`, `NAVI1030` and `NAVI1100`, in a `-D` flag, a `set()`, a
+preset, or the instructions in a document.
+
+## Why it matters
+No release warns about the old names. `NAVI1100` went in 4.5. Kokkos ignores an option that it does not
+know, and builds for whatever GPU the build host has.
+
+## Example
+```sh
+cmake -DKokkos_ARCH_VEGA90A=ON ..      # deprecated
+cmake -DKokkos_ARCH_AMD_GFX90A=ON ..
+```
+
+## Fix safety
+The rename is safe when every Kokkos in range is 4.2 or later; otherwise the finding is a note. Code that
+reads the option, and settings that meet it in one run of CMake, change along with it. An OFF beside another
+GPU's ON stays and gains the new name, since the preset that it cancels may use either.
+
+Old and new both ON is fatal. So the rename is unsafe for a preset that the project's documents or scripts
+cancel by its old name, and for a flag beside a preset from outside the project.
+"""
+
+import re
+from collections.abc import Iterator
+
+from migrator.data.gpus import gpus_by_keyword, renamed, renames
+from migrator.data.macros import RENAME
+from migrator.data.options import ARCH, architecture
+from migrator.findings import Finding, Level
+from migrator.languages import Language
+from migrator.memo import remembered
+from migrator.project.flow import Cargo, follow
+from migrator.project.presets import is_preset, settings
+from migrator.project.recipes import is_recipe
+from migrator.project.tree import Project
+from migrator.source import Source
+from migrator.syntax.flags import group_of, surely_together
+from migrator.syntax.statements import after, before
+from migrator.syntax.uses import Role, Use, names, speaks_of_the_rename, use_of
+
+from ._legacy import Coverage, consequence, coverage, held, range_for_a_rename
+from ._option_rename import NO_CHANGE, Plan, cancel_both, new_option, plan, rename, stands_beside_the_new_name
+from ._triggers import LEGACY_KEYWORDS, outside_cpp
+
+TRIGGERS = outside_cpp(*LEGACY_KEYWORDS)
+
+
+def check(source: Source, project: Project) -> Iterator[Finding]:
+    for name in [] if is_recipe(source) else names(source):
+        if (
+            not name.text.lower().startswith("kokkos_arch_")
+            or name.text.isupper()
+            or not renamed(name.keyword)
+        ):
+            continue
+        use = use_of(source, name)
+        is_well_spelled = name.text == ARCH + name.keyword
+        if use.role is Role.MENTIONS:
+            yield from _mention(project, use)
+        elif use.role is Role.STORES and is_well_spelled:
+            yield from _stored(project, use)
+        elif use.is_off and is_well_spelled:
+            yield from _off(project, use)
+        elif use.may_be_on and is_well_spelled and not _is_beside_the_new_name(use):
+            yield from _report(project, use, plan(project, use))
+
+
+def _is_beside_the_new_name(use: Use) -> bool:
+    """That is a conflict, and its fix leaves one of the two."""
+    twin = group_of(use).get(new_option(use))
+    return bool(
+        twin and use.on and twin.on and surely_together(*sorted((use, twin), key=lambda each: each.span))
+    )
+
+
+def _report(project: Project, use: Use, planned: Plan, effect: str = "") -> list[Finding]:
+    start, end, old = use.name
+    new, keyword = new_option(use), renames()[use.name.keyword]
+    found = planned.too_old or range_for_a_rename(project, use.source, start)
+    if coverage(found, architecture(keyword)) is not Coverage.ALL:
+        return held(start, end, old, new, found, keyword)
+    if planned.fix is None:
+        message = (
+            f"`{old}` is deprecated, but stays for now: {planned.risk}. Change both by hand to use `{new}`."
+        )
+        return [Finding(Level.NOTE, start, end, message, held=planned.risk)]
+    level, problem = consequence(old, found)
+    message = f"{effect or problem} Write `{new}`."
+    message += f" The fix is unsafe: {planned.risk}." if planned.risk else ""
+    return [
+        Finding(
+            level if use.role is Role.SETS else Level.WARNING,
+            start,
+            end,
+            message,
+            planned.fix,
+            advice=found.advice,
+        )
+    ]
+
+
+def _off(project: Project, use: Use) -> list[Finding]:
+    start, end, old = use.name
+    new, group = new_option(use), group_of(use)
+    if new in group:
+        return []
+    if not any(other.may_be_on and other.name.keyword in gpus_by_keyword() for other in group.values()):
+        message = f"`{old}` is deprecated. To cancel a preset in either spelling, switch `{new}` off as well."
+        return [Finding(Level.NOTE, start, end, message)]
+    found = range_for_a_rename(project, use.source, start)
+    keyword = renames()[use.name.keyword]
+    if coverage(found, architecture(keyword)) in (Coverage.NONE, Coverage.UNKNOWN):
+        return held(start, end, old, new, found, keyword)
+    message = (
+        f"`{old}` is deprecated, and switching it off does not cancel a preset that uses the "
+        "name from Kokkos "
+        f"{RENAME.series}: two GPUs would be on, which is fatal. Switch `{new}` off as well."
+    )
+    return [Finding(Level.WARNING, start, end, message, cancel_both(use), advice=found.advice)]
+
+
+def _mention(project: Project, use: Use) -> list[Finding]:
+    start, end, old = use.name
+    if speaks_of_the_rename(use.source, start, renames()[use.name.keyword]):
+        return []
+    if re.search(rb"(?i)(?:off|disable|unset)|if ?\(", before(use.source, start) + after(use.source, end)):
+        return [Finding(Level.NOTE, start, end, f"`{old}` is deprecated. Name `{new_option(use)}` here too.")]
+    of_presets = _plan_for_presets(project, use.name.keyword)
+    fix = rename(use)._replace(comments=(), safe=not of_presets.risk)
+    planned = of_presets if of_presets.fix is None else of_presets._replace(fix=fix)
+    return _report(project, use, planned, f"This text gives the deprecated `{old}`, so readers will use it.")
+
+
+@remembered
+def _plan_for_presets(project: Project, keyword: str) -> Plan:
+    """Prose keeps in step with the presets that it may describe."""
+    presets = filter(is_preset, settings(project, keyword, True, (Language.CMAKE, Language.JSON)))
+    plans = (plan(project, preset) for preset in presets)
+    return next((each for each in plans if each.risk), Plan(NO_CHANGE))
+
+
+def _stored(project: Project, use: Use) -> list[Finding]:
+    start, end, _ = use.name
+    if speaks_of_the_rename(use.source, start, renames()[use.name.keyword]) or stands_beside_the_new_name(
+        use
+    ):
+        return []
+    flow = follow(project, use.source, start, end, Cargo.OPTION)
+    if flow.sinks and not flow.other_uses:
+        return _report(project, use, plan(project, use))
+    risk = "what this code does with the name is not clear"
+    return _report(project, use, Plan(rename(use)._replace(safe=False), risk))
