@@ -21,6 +21,10 @@ struct bits_of<double> {
 };
 
 #if GFX_WAVE_HIP
+// Only a C cast changes a pointer's address space.
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wold-style-cast"
+
 // Where the hardware add is right on fine-grained memory. A target missing here is slower, never wrong.
 template <class Real>
 constexpr bool has_safe_add =
@@ -85,6 +89,8 @@ GFX_WAVE_DEVICE Real coarse_add(Real* address, Real value) {
   return detail::fetch_add((Global)address, value);
 #endif
 }
+
+#pragma clang diagnostic pop
 #endif
 
 // The callers that pass the same address as this lane.
