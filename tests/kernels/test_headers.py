@@ -119,7 +119,7 @@ def test_names_of_the_user_do_not_collide():
     source = f"""{macros}{INCLUDE}
     namespace user {{
     struct pair {{ int a, b; }};
-    struct add {{ __attribute__((device)) pair operator()(pair x, pair y) const {{ return {{x.a + y.a, x.b}}; }} }};
+    struct add {{ __attribute__((device)) pair operator()(pair, pair y) const {{ return y; }} }};
     template <class... Any> __attribute__((device)) void reduce(pair, add, Any...) = delete;
     __attribute__((device)) void shuffle_xor(pair, int, int) = delete;
     __attribute__((device)) void copy_bytes(int*, pair*, unsigned long) = delete;

@@ -60,7 +60,7 @@ def test_arithmetic_agrees_with_numpy_in_the_vector_and_the_scalar_unit(type_nam
     stores = "".join(f"out[70 * {row} + i] = {text};" for row, text in enumerate(expressions))
     # What depends only on the block goes to the scalar unit.
     source = "".join(
-        f"""__global__ void by_{index}(const T* __restrict__ as, const T* __restrict__ bs, T* __restrict__ out) {{
+        f"""__global__ void by_{index}(const T* as, const T* bs, T* out) {{
           const int i = {index}Idx.x; const T a = as[i], b = bs[i]; {stores} }}"""
         for index in ("thread", "block")
     )
