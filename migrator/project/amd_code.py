@@ -1,0 +1,154 @@
+"""Whether a file of GPU code is built for AMD. Its path proves nothing: many under `cuda/` are."""
+
+import re
+
+from migrator.languages import Language
+from migrator.memo import remembered
+from migrator.project.compilation import Compilation
+from migrator.project.gpu_build import (
+    AMD_BUILD,
+    build_files,
+    folder_says,
+    folders_above,
+    has_amd_build,
+    uncommented,
+)
+from migrator.project.includes import includers, is_header
+from migrator.project.symbols import Symbols
+from migrator.project.tree import Project
+from migrator.source import Source, encode
+from migrator.syntax import cmake
+from migrator.syntax.preprocessor import code
+
+_AMD_SIGN = re.compile(
+    rb"hip(?<![a-z]hip)(?:/|[A-Z]\w)|HIP(?<![A-Z]HIP)(?:_|CC|SYCL|\b)|ROCM|amdgcn|AMDGCN|__gfx\d|__GFX\d"
+    rb"|_AMD_G|_ARCH_(?:VEGA|NAVI)|roc(?:prim|m)"
+    rb"|is_hip|version\.hip|unsafeAtomicAdd"
+)
+_NVIDIA_ONLY = re.compile(
+    rb'asm[^;"]{0,40}"[^;]{0,200}?(?:\.(?:sync|aligned|global|shared|[usbf](?:16|32|64))\b|%%?laneid)'
+    rb"|nvcuda::|include\s*[<\"](?:cutlass/|cute/|mma\.h|cuda/(?:ptx|barrier|pipeline)|cuda_(?:pipeline"
+    rb"|awbarrier))"
+)
+_TRANSLATES_CUDA = (
+    rb"(?i)hipify|LANGUAGE\s+HIP|-x ?hip\b|HIP_SOURCE_PROPERTY_FORMAT|CUDAExtension|hipcc.*\.cu\b"
+)
+_CUDA_BUILD = rb"(?i)nvcc|(?:enable_language|project|find_package)\s*\([^)]*\bCUDA"
+
+
+@remembered
+def shows_amd(source: Source) -> bool:
+    """By its own extension, includes, calls or branches."""
+    if ".hip." in f"{source.name}." or source.name.endswith((".cl", ".clh")):
+        return True
+    mentioned = bool(_AMD_SIGN.search(source.data))
+    if not mentioned or source.language is not Language.CPP:
+        return mentioned
+    return bool(_AMD_SIGN.search(code(source)) or re.search(rb'(?m)^\s*#\s*include\s*"hip/', source.data))
+
+
+def may_be_for_amd(symbols: Symbols, source: Source) -> bool:
+    """`source` is the file on disk, which for kernels in strings is not the one that `symbols` reads."""
+    project = symbols.project
+    if shows_amd(source) or has_amd_build(project, source.path):
+        return True
+    if source.language is not Language.CPP:
+        return _has_amd_python(project)
+    return _includes_hip(symbols) or (is_header(source.path) and _has_amd_includer(project, source))
+
+
+def _includes_hip(symbols: Symbols) -> bool:
+    return any(b"hip/hip_runtime" in header.data for header in symbols.headers())
+
+
+@remembered
+def _has_amd_python(project: Project) -> bool:
+    return any(project.search((b"is_hip", b"version.hip", b"hiprtc", b"ROCM_HOME"), (Language.PYTHON,)))
+
+
+def _has_amd_includer(project: Project, header: Source) -> bool:
+    seen, found = {header.path}, [header]
+    for source in found:
+        if shows_amd(source):
+            return True
+        for includer, _ in includers(project, source):
+            if includer.path not in seen:
+                seen.add(includer.path)
+                found.append(includer)
+    return False
+
+
+def is_left_out(compilation: Compilation, source: Source) -> bool:
+    """Whether the AMD build of a project that has one never compiles this file."""
+    project = compilation.symbols.project
+    seen, found = {source.path}, [source]
+    for each in found:
+        if _is_for_nvidia(compilation, each):
+            continue
+        places = list(includers(project, each)) if is_header(each.path) and not shows_amd(each) else []
+        if not places:
+            return False
+        for includer, at in places:
+            if includer.path not in seen and compilation.reaches(includer, at) is not False:
+                seen.add(includer.path)
+                found.append(includer)
+    return True
+
+
+def _is_for_nvidia(compilation: Compilation, source: Source) -> bool:
+    project = compilation.symbols.project
+    if shows_amd(source) or source.language is not Language.CPP:
+        return False
+    signs = (sign.start() for sign in _NVIDIA_ONLY.finditer(source.data))
+    if any(not code(source)[at : at + 1].isspace() and compilation.reaches(source, at) for at in signs):
+        return True
+    twin = source.path.replace("cuda", "hip").replace("CUDA", "HIP").replace("Cuda", "HIP")
+    stem = twin.rpartition(".")[0]
+    twins = {twin, *(f"{stem}.{ending}" for ending in ("hip", "hip.cpp", "hip.hpp"))} - {source.path}
+    if any(project.exists(path) for path in twins):
+        return True
+    return source.name.endswith(".cu") and not _is_translated(project, source)
+
+
+def _is_translated(project: Project, source: Source) -> bool:
+    """Whether the build hands this CUDA file to a HIP compiler."""
+    if _is_listed_for_cuda(project, source):
+        return False
+    for folder in folders_above(source.path):
+        if folder_says(project, folder, _TRANSLATES_CUDA):
+            return True
+        if folder_says(project, folder, _CUDA_BUILD):
+            both = folder_says(project, folder, AMD_BUILD) and not _has_hip_sources(project)
+            return both or bool(project.settings.gpu_targets) or _includes_hip(Symbols(project, source))
+    return True
+
+
+@remembered
+def _has_hip_sources(project: Project) -> bool:
+    return any(".hip." in f"{path}." for path in project.paths_by_language().get(Language.CPP, ()))
+
+
+def _is_listed_for_cuda(project: Project, source: Source) -> bool:
+    """Whether CMake names the file, and does so only under conditions that ask for CUDA."""
+    verdicts = []
+    for folder in folders_above(source.path):
+        written = re.escape(encode(source.path.removeprefix(f"{folder}/")))
+        for lists in build_files(project, folder):
+            if lists.language is Language.CMAKE:
+                places = re.finditer(rb"%s\b" % written, uncommented(lists))
+                verdicts += [_asks_for_cuda(lists, place.start()) for place in places]
+    return bool(verdicts) and all(verdicts)
+
+
+def _asks_for_cuda(lists: Source, offset: int) -> bool:
+    command = cmake.command_at(lists, offset)
+    block = command.block if command else None
+    while block:
+        tested = (block.previous or block).opener if block.opener.name == "else" else block.opener
+        text = lists.data[tested.start : tested.end]
+        cuda, amd = b"CUDA" in text.upper(), bool(re.search(AMD_BUILD, text))
+        wanted = (block.opener.name == "else") == (b"NOT " in text)
+        if tested.name.endswith("if") and cuda != amd and cuda == wanted:
+            return True
+        block = block.parent
+    return False

@@ -1,0 +1,103 @@
+"""A file as one pass of one compiler sees it: which branches are read, and which definitions hold."""
+
+import re
+from itertools import pairwise
+
+from migrator.memo import Memo, remembered
+from migrator.project.gpu_macros import Pass, builtin_value
+from migrator.project.symbols import Symbols
+from migrator.source import Source, decode
+from migrator.syntax.conditions import Term, evaluate, is_reached, parse_condition
+from migrator.syntax.cpp_definitions import Definition
+from migrator.syntax.preprocessor import Branch, Directive, branch_at, code, directives
+
+# Macros are followed through this many others. What lies deeper is unknown.
+MAX_DEPTH = 12
+# A project's own switches are followed only where their names suggest a GPU.
+_ABOUT_GPUS = re.compile(
+    r"(?i)warp|wave|lane|gfx|dna|gcn|navi|mi\d|amd|hip|rocm|cuda|gpu|device|sub_?group|arch"
+)
+
+
+class Compilation(Memo):
+    def __init__(self, symbols: Symbols, run: Pass) -> None:
+        super().__init__()
+        self.symbols = symbols
+        self.run = run
+        self.lanes = run.gpu.lanes if run.gpu else 32
+        self._reached: dict[Branch, bool | None] = {}
+        self._following: list[str] = []
+
+    def reaches(self, source: Source, offset: int) -> bool | None:
+        """Whether this place is read. None where that depends on an unknown macro."""
+        branch = branch_at(source, offset)
+        if branch is None:
+            return True
+        if offset >= branch.directive.end and branch in self._reached:
+            return self._reached[branch]
+        reached = is_reached(source, offset, lambda term: self.macro(source, term))
+        if offset >= branch.directive.end and not self._following:
+            self._reached[branch] = reached
+        return reached
+
+    @remembered
+    def definitions(self, name: str) -> list[Definition]:
+        """Those that this pass may read. The file's own hide those of its headers."""
+        own = self._read(self.symbols.own(name))
+        return own or self._read(self.symbols.elsewhere(name))
+
+    def _read(self, candidates: list[Definition]) -> list[Definition]:
+        return [each for each in candidates if self.reaches(each.source, each.start) is not False]
+
+    def macro(self, source: Source, term: Term) -> int | None:
+        """The value of a leaf of a condition in `source`."""
+        if term.kind not in ("defined", "name"):
+            return None
+        guard = _guarded(source).get(term.name)
+        if guard and term.start < guard.start and guard.end - guard.body_start == len(term.name):
+            return 0  # an include guard
+        value = builtin_value(term.name, self.run)
+        if value is None and _ABOUT_GPUS.search(term.name):
+            if term.name in self._following or len(self._following) >= MAX_DEPTH:
+                return None
+            self._following.append(term.name)
+            value = self._own_macro(source, term)
+            self._following.pop()
+            return value
+        return value if value is None or term.kind == "name" else int(bool(value))
+
+    def _own_macro(self, source: Source, term: Term) -> int | None:
+        candidates = [
+            each
+            for each in (*self.symbols.own(term.name), *self.symbols.elsewhere(term.name))
+            if each.kind == "macro" and not (each.source is source and each.start > term.start)
+        ]
+        if not candidates:
+            return 0 if term.name in _guarded(source) else None
+        reached = [(each, self.reaches(each.source, each.start)) for each in candidates]
+        possible = [each for each, state in reached if state is not False]
+        if not possible:
+            return 0
+        if term.kind == "defined":
+            return 1 if any(state for _, state in reached) else None
+        values = {self._number(each) for each in possible}
+        return values.pop() if len(values) == 1 else None
+
+    def _number(self, macro: Definition) -> int | None:
+        start, end = macro.value
+        body = parse_condition(code(macro.source)[start:end], start)
+        return evaluate(body, lambda term: self.macro(macro.source, term))
+
+
+@remembered
+def _guarded(source: Source) -> dict[str, Directive]:
+    """The macros that the file defines if they are not defined yet."""
+    text, every = code(source), directives(source)
+    found = {}
+    for test, define in pairwise(every):
+        if define.keyword == "define" and test.keyword in ("if", "ifndef"):
+            name = re.split(r"\W", decode(text[define.body_start : define.end]))[0]
+            tested = re.sub(r"[\s()]", "", decode(text[test.body_start : test.end]))
+            if tested == (name if test.keyword == "ifndef" else f"!defined{name}"):
+                found[name] = define
+    return found

@@ -1,0 +1,98 @@
+"""What the build files around a file say: whether it is built for AMD, and for which GPUs."""
+
+import posixpath
+import re
+
+from migrator.data.gpus import Gpu, gpus_by_keyword
+from migrator.languages import Language
+from migrator.memo import remembered
+from migrator.project.gpu_macros import gpu_named
+from migrator.project.tree import Project
+from migrator.source import Source, decode
+
+_OTHER_BUILD_FILES = re.compile(
+    r"setup\.py|meson\.build|CMake\w*Presets\.json|BUILD(?:\.bazel)?|configure\.ac|(?:build|compile"
+    r"|hipify)\w*\.(?:sh|py)"
+)
+AMD_BUILD = (
+    rb"(?i:hipcc|hipify|rocm|amdclang|amdgpu|amdgcn|hip::|\bhip_add_|find_package\s*\(\s*hip\b)"
+    rb"|offload-arch=(?:gfx|\$|native)|-x ?hip\b|(?:\b|_)HIP(?:\b|_)|\.hip\b|hip:gfx|amd_gpu_gfx|_AMD_GFX"
+)
+_SETS_TARGETS = re.compile(
+    rb"(?i)(?:(?:offload-arch|amdgpu-target|-march|-mcpu|-targets)[= ]|\w*(?:arch|target|gpu"
+    rb"|gfx)\w*[\"']?\s*(?:[:?+]?=|:))"
+    rb"(?:[^\n\\]|\\\r?\n)*|\b(?:set|list|set_property|set_target_properties)\s*\([^()]*?(?:arch|target"
+    rb"|gpu)[^()]*"
+)
+_TEST = re.compile(rb"(?mi)^[ \t]*(?:else[ \t]*)?(?:if|elif|ifn?eq|message|\$\((?:error|warning|info))\b.*")
+
+
+@remembered
+def _build_files_by_folder(project: Project) -> dict[str, list[str]]:
+    """Files under a folder named `cmake` count for the folder above it."""
+    groups = project.paths_by_language()
+    others = (Language.PYTHON, Language.JSON, Language.SHELL, Language.TEXT)
+    named = (path for language in others for path in groups.get(language, ()))
+    found: dict[str, list[str]] = {}
+    for path in (
+        *groups.get(Language.CMAKE, ()),
+        *groups.get(Language.MAKE, ()),
+        *(path for path in named if _OTHER_BUILD_FILES.fullmatch(path.rpartition("/")[2])),
+    ):
+        found.setdefault(re.sub(r"(?:\A|/)cmake(?:/.*)?\Z", "", posixpath.dirname(path)), []).append(path)
+    return found
+
+
+@remembered
+def build_files(project: Project, folder: str) -> list[Source]:
+    return [
+        source for path in _build_files_by_folder(project).get(folder, ()) if (source := project.source(path))
+    ]
+
+
+def folders_above(path: str) -> list[str]:
+    """From the file's own folder up to the root."""
+    parts = path.split("/")[:-1]
+    return ["/".join(parts[:length]) for length in range(len(parts), -1, -1)]
+
+
+@remembered
+def uncommented(source: Source) -> bytes:
+    return re.sub(rb"#.*", lambda comment: b" " * len(comment[0]), source.data)
+
+
+def build_says(project: Project, path: str, pattern: bytes) -> bool:
+    return any(folder_says(project, folder, pattern) for folder in folders_above(path))
+
+
+@remembered
+def folder_says(project: Project, folder: str, pattern: bytes) -> bool:
+    return any(re.search(pattern, uncommented(source)) for source in build_files(project, folder))
+
+
+def has_amd_build(project: Project, path: str) -> bool:
+    return bool(project.settings.gpu_targets) or build_says(project, path, AMD_BUILD)
+
+
+def declared_gpus(project: Project, path: str) -> tuple[Gpu, ...]:
+    """The user's targets, or else those of the nearest build files that name any. Empty if none do."""
+    if project.settings.gpu_targets:
+        return tuple(gpu for target in project.settings.gpu_targets if (gpu := gpu_named(target)))
+    return next((found for folder in folders_above(path) if (found := _declared_in(project, folder))), ())
+
+
+@remembered
+def _declared_in(project: Project, folder: str) -> tuple[Gpu, ...]:
+    found: list[Gpu | None] = []
+    for source in build_files(project, folder):
+        if not any(word in source.data for word in (b"gfx", b"GFX", b"VEGA", b"NAVI")):
+            continue
+        text = _TEST.sub(b"", uncommented(source))
+        for setting in _SETS_TARGETS.findall(text):
+            # A list of the targets that have one width, or one feature, is no list of what is built.
+            if not re.match(rb"(?i)[^=]*?(?:wave|warp|dna|_64|_32)", setting.partition(b"gfx")[0]):
+                found += [gpu_named(decode(target)) for target in re.findall(rb"gfx\d[\w-]*", setting)]
+        if source.language is not Language.MAKE:
+            chosen = re.findall(rb"Kokkos_ARCH_(\w+)(?::BOOL)?[\"':= ]+ON\b", text)
+            found += [gpus_by_keyword().get(decode(keyword)) for keyword in chosen]
+    return tuple(dict.fromkeys(gpu for gpu in found if gpu))

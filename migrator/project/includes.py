@@ -1,0 +1,66 @@
+"""Which of a project's C++ files include which."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from migrator.languages import Language
+from migrator.memo import remembered
+from migrator.project.tree import Project
+from migrator.source import Source, decode
+
+_INCLUDE = re.compile(rb'include[ \t]*["<]([^">\n]+)[">]')
+
+
+@remembered
+def _paths_by_name(project: Project) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for path in project.paths_by_language().get(Language.CPP, ()):
+        found.setdefault(path.rpartition("/")[2].removesuffix(".in"), []).append(path)
+    return found
+
+
+@remembered
+def _resolve(project: Project, folder: str, written: str) -> str | None:
+    """The include path is not known, so of the files that end like this the nearest is taken."""
+    if "." not in written or written.startswith(("hip/hip_", "/")):
+        return None
+    beside = posixpath.normpath(posixpath.join(folder, written))
+    if not beside.startswith("..") and project.exists(beside):
+        return beside
+    ending = "/" + written.rpartition("../")[2]
+    candidates = _paths_by_name(project).get(written.rpartition("/")[2], ())
+    fitting = [path for path in candidates if f"/{path}".removesuffix(".in").endswith(ending)]
+    return max(fitting, key=lambda path: len(posixpath.commonprefix([path, folder + "/"])), default=None)
+
+
+@remembered
+def includes(project: Project, source: Source) -> list[tuple[int, Source]]:
+    """The place of each `#include` that names a file of the project, and that file."""
+    folder = posixpath.dirname(source.path)
+    paths = (
+        (line.start(), _resolve(project, folder, decode(line[1]))) for line in _INCLUDE.finditer(source.data)
+    )
+    return [(at, header) for at, path in paths if path and (header := project.source(path))]
+
+
+@remembered
+def _includers_by_name(project: Project) -> dict[bytes, list[str]]:
+    found: dict[bytes, list[str]] = {}
+    for path in project.paths_by_language().get(Language.CPP, ()):
+        with suppress(OSError):
+            for written in set(_INCLUDE.findall(project.read(path) or b"")):
+                found.setdefault(written.rpartition(b"/")[2], []).append(path)
+    return found
+
+
+def includers(project: Project, header: Source) -> Iterator[tuple[Source, int]]:
+    """Each file that includes the header, and where."""
+    for path in _includers_by_name(project).get(header.name.removesuffix(".in").encode(errors="replace"), ()):
+        if source := project.source(path):
+            yield from ((source, at) for at, each in includes(project, source) if each.path == header.path)
+
+
+def is_header(path: str) -> bool:
+    return not path.endswith((".c", ".cc", ".cpp", ".cxx", ".cu", ".hip", ".cl", ".py", ".pyx"))

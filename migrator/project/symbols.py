@@ -1,0 +1,80 @@
+"""Finds the definitions that a name may mean in one file."""
+
+import re
+
+from migrator.languages import Language
+from migrator.memo import Memo, remembered
+from migrator.project.includes import includes, is_header
+from migrator.project.tree import Project
+from migrator.source import Source
+from migrator.syntax.cpp_definitions import Definition, defined_names, definitions
+
+KERNEL_SET_FOLDER = "gfx_wave/"
+
+# A header often relies on what was included before it. Only such names are worth a search of the project.
+_ABOUT_WAVES = re.compile(
+    r"(?i)warp_?size|wave(?:front)?_?size|shfl|ballot|(?:active|lane|full|warp|final)_?mask"
+)
+_WAVE_HEADER_WORDS = (
+    b"WARP",
+    b"arpSize",
+    b"arp_size",
+    b"WAVE",
+    b"shfl",
+    b"SHFL",
+    b"allot",
+    b"_MASK",
+    b"anemask",
+)
+
+
+class Symbols(Memo):
+    def __init__(self, project: Project, source: Source) -> None:
+        super().__init__()
+        self.project = project
+        self.source = source
+
+    @remembered
+    def headers(self) -> list[Source]:
+        """All that the file includes, directly or not. The kernel set is known by name instead."""
+        seen, found = {self.source.path}, [self.source]
+        for source in found:
+            for _, header in includes(self.project, source):
+                if header.path not in seen and KERNEL_SET_FOLDER not in header.path:
+                    seen.add(header.path)
+                    found.append(header)
+        return found[1:]
+
+    def own(self, name: str) -> list[Definition]:
+        return definitions(self.source, name)
+
+    @remembered
+    def elsewhere(self, name: str) -> list[Definition]:
+        """In the headers that the file includes; failing that, in any header of the project."""
+        found = _among(self.headers(), name)
+        if found or not _ABOUT_WAVES.search(name) or name == "warpSize":
+            return found
+        return [each for each in _in_any_header(self.project, name) if each.source.path != self.source.path]
+
+
+def _among(headers: list[Source], name: str) -> list[Definition]:
+    return [
+        definition
+        for header in headers
+        if name in defined_names(header)
+        for definition in definitions(header, name)
+        if definition.kind != "parameter"
+    ]
+
+
+@remembered
+def _in_any_header(project: Project, name: str) -> list[Definition]:
+    written = name.encode()
+    return _among([header for header in _wave_headers(project) if written in header.data], name)
+
+
+@remembered
+def _wave_headers(project: Project) -> list[Source]:
+    paths = project.paths_by_language().get(Language.CPP, ())
+    headers = (path for path in paths if is_header(path) and KERNEL_SET_FOLDER not in path)
+    return list(project.search_in(_WAVE_HEADER_WORDS, headers))

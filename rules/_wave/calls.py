@@ -1,0 +1,152 @@
+"""Calls of HIP's and CUDA's wave functions, made directly or through the project's own wrappers."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from migrator.memo import remembered
+from migrator.project.symbols import Symbols
+from migrator.source import Source, decode
+from migrator.syntax.cpp_definitions import wave_functions
+from migrator.syntax.cpp_functions import macros
+from migrator.syntax.preprocessor import code
+
+from .expressions import Expr
+from .scope import Scope, arguments, callees, followed, returned, spelled_out
+from .values import may_run
+
+SHUFFLES = ("shfl", "shfl_up", "shfl_down", "shfl_xor")
+GIVE_MASKS = ("ballot", "activemask", "match_any", "match_all", "lanemask")
+
+_BUILTIN = re.compile(
+    r"__(shfl(?:_up|_down|_xor)?|ballot|any|all|match_any|match_all|activemask|reduce(?=_\w+_sync)|syncwarp"
+    r"|lanemask(?=_[lge][teq]\b))(?:_(?:add|min|max|and|or|xor|[lge][teq]|64))?(_sync)?"
+)
+_OTHER_BUILTINS = {
+    "__ballot64": "ballot",
+    "__builtin_amdgcn_ballot_w64": "ballot",
+    "__builtin_amdgcn_read_exec": "activemask",
+}
+_KERNEL_SET = {
+    "shuffle": "shfl",
+    "shuffle_up": "shfl_up",
+    "shuffle_down": "shfl_down",
+    "shuffle_xor": "shfl_xor",
+    "broadcast": "shfl",
+    "ballot": "ballot",
+    "active_mask": "activemask",
+    "lanes_below": "lanemask",
+    "lane_bit": "lanemask",
+}
+_ANY_BUILTIN = re.compile(
+    rb"__(?:shfl|ballot|a(?:ny|ll|ctivemask)|match_a|reduce_|syncwarp|lanemask)|read_exec"
+)
+_LIKE_A_WRAPPER = re.compile(r"(?i)shfl|ballot|active_?mask|lane_?mask")
+# A longer function is not taken for a wrapper.
+_WRAPPER_STATEMENTS = 12
+
+
+class WaveCall(NamedTuple):
+    kind: str  # the builtin's name, without underscores and `_sync`
+    expr: Expr  # the call as it is written in its function
+    builtin: Expr  # the same, or the call inside the wrapper
+    mask: Expr | None = None
+    operand: Expr | None = None  # of a shuffle: the source lane or the distance
+    width: Expr | None = None
+
+    @property
+    def is_direct(self) -> bool:
+        return self.expr == self.builtin
+
+    @property
+    def is_from_kernel_set(self) -> bool:
+        return self.builtin.text.startswith("gfx_wave::")
+
+
+@followed
+def wave_call(expr: Expr) -> WaveCall | None:
+    if not expr.callee:
+        return None
+    if expr.text.startswith("gfx_wave::"):
+        kind = _KERNEL_SET.get(expr.callee.removesuffix("_sync"))
+        return _with_roles(kind, expr, expr.callee.endswith("_sync")) if kind else None
+    name = spelled_out(expr)
+    builtin = _BUILTIN.fullmatch(name)
+    # A project may define a `_sync` function that its HIP lacked, but overloads leave the others as they are.
+    own = [
+        scope
+        for scope in callees(expr)
+        if scope.function != expr.scope.function and (not builtin or builtin[2] or _is_macro(scope))
+    ]
+    if own:
+        inner = [
+            wave_call(_produced(result)) for scope in own for result in returned(scope) if may_run(result)
+        ]
+        found = next(iter(inner), None)
+        is_wrapper = found and all(each and each.kind == found.kind for each in inner)
+        return found._replace(expr=expr) if found and is_wrapper else None
+    if builtin:
+        return _with_roles(builtin[1], expr, bool(builtin[2]) or builtin[1] == "syncwarp")
+    return _with_roles(_OTHER_BUILTINS[name], expr, False) if name in _OTHER_BUILTINS else None
+
+
+def _is_macro(scope: Scope) -> bool:
+    return bool(scope.function and scope.function.is_macro)
+
+
+def _produced(result: Expr) -> Expr:
+    """What a wrapper returns, past casts and one local variable."""
+    result = result.uncast
+    variable = result.scope.variable(result)
+    is_temporary = variable and variable.initial and not result.scope.changes(variable)
+    return variable.initial.uncast if variable and variable.initial and is_temporary else result
+
+
+def _with_roles(kind: str, call: Expr, takes_mask: bool) -> WaveCall:
+    passed: list[Expr | None] = [*([] if takes_mask else [None]), *arguments(call), None, None, None, None]
+    mask, _, operand, width = passed[:4]
+    return WaveCall(kind, call, call, mask, *((operand, width) if kind in SHUFFLES else ()))
+
+
+def as_passed(expr: Expr) -> Expr:
+    """A wrapper's parameter, traced back to what the caller wrote."""
+    while (variable := expr.scope.variable(expr.bare)) and (argument := expr.scope.argument(variable)):
+        expr = argument
+    return expr.bare
+
+
+@remembered
+def _wrappers_in(source: Source) -> frozenset[str]:
+    if not _ANY_BUILTIN.search(source.data):
+        return frozenset()
+    every = (*macros(source), *(each for named in wave_functions(source).values() for each in named))
+    bodies = ((each.name, code(source)[each.body : each.end]) for each in every)
+    return frozenset(
+        name for name, body in bodies if body.count(b";") <= _WRAPPER_STATEMENTS and _ANY_BUILTIN.search(body)
+    )
+
+
+@remembered
+def wave_names(symbols: Symbols) -> frozenset[str]:
+    """The names in the file that may be wave functions or wrappers of them."""
+    wrappers = frozenset().union(*(_wrappers_in(each) for each in (symbols.source, *symbols.headers())))
+    text = code(symbols.source)
+    names = {decode(name) for name in set(re.findall(rb"(\w+)\s*[(<]", text))}
+    own = set(_KERNEL_SET) | {f"{name}_sync" for name in _KERNEL_SET} if b"gfx_wave::" in text else set()
+    known = wrappers | own | _OTHER_BUILTINS.keys()
+    return frozenset(
+        name for name in names if name in known or _BUILTIN.fullmatch(name) or _LIKE_A_WRAPPER.search(name)
+    )
+
+
+@remembered
+def wave_calls(scope: Scope) -> list[WaveCall]:
+    """Those that this pass may run, in order."""
+    return sorted(_wave_calls(scope), key=lambda call: call.expr.start)
+
+
+def _wave_calls(scope: Scope) -> Iterator[WaveCall]:
+    known = wave_names(scope.compilation.symbols)
+    for name in scope.words():
+        if name in known or _BUILTIN.fullmatch(name) or _LIKE_A_WRAPPER.search(name):
+            yield from (found for call in scope.calls(name) if (found := wave_call(call)) and may_run(call))

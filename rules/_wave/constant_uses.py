@@ -1,0 +1,152 @@
+"""Places where HIP's `warpSize` stands, and the compiler needs a constant."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from migrator.memo import remembered
+from migrator.source import Source, decode, encode
+from migrator.syntax.cpp_definitions import Definition
+from migrator.syntax.cpp_functions import function_at, macros, statement_start, statements
+from migrator.syntax.preprocessor import code
+
+from .scope import MAX_WRAPPERS, scope_of
+from .unit import Unit
+
+_BUILTIN = re.compile(rb"(?<![\w.])(?<!->)(?<!\w::)warpSize\b")
+_NOT_A_TYPE = rb"(?!(?:return|else|do|case|delete|new|goto|throw)\b)"
+_CONTEXTS = (
+    (
+        "a launch bound",
+        re.compile(
+            rb"(?:__launch_bounds__|amdgpu_flat_work_group_size|alignas)\s*\((?:[^()]|\([^()]*\)|\()*\Z"
+        ),
+    ),
+    ("a `static_assert`", re.compile(rb"\Astatic_assert\b")),
+    ("an `if constexpr`", re.compile(rb"\bif\s+constexpr\s*\((?:[^()]|\([^()]*\))*\(*\Z")),
+    ("a `constexpr`", re.compile(rb"\A[^(]*\bconstexpr\b[^(]*=")),
+    ("a `case` label", re.compile(rb"\bcase\b[^:]*\Z")),
+    (
+        "an array bound",
+        re.compile(
+            rb"\A(?:(?:alignas|__align__)\(\w+\)\s*)?%s[A-Za-z_][\w:\s]*(?:<[^;]*>)?[\s*]+\w+\s*"
+            rb"(?:\[[^\[\]]*\]\s*(?:,\s*\w+\s*)?)*\[[^\[\]]*\Z" % _NOT_A_TYPE
+        ),
+    ),
+)
+_TEMPLATE_BEFORE = re.compile(rb"(?:\w|\btemplate\s*)<(?![<=])(?:[^<>;&|()]|\([^()]*\)|<[^<>]*>)*\(*\Z")
+_TEMPLATE_AFTER = re.compile(
+    rb"(?:[^<>;&|?()]|\([^()]*\)|<[^<>]*>|\)(?=\s*[-+*/,>]))*>(?:\s*(?:[(;{>,]|::|<<<)|\s+[A-Za-z_])"
+)
+
+
+class ConstantUse(NamedTuple):
+    name: str
+    start: int
+    context: str
+    macro: Definition | None = None
+
+
+@remembered
+def builtin_aliases(unit: Unit) -> dict[str, Definition | None]:
+    """`warpSize`, if it is HIP's here, and the macros that expand to it."""
+    compilation = unit.device(unit.widths()[0]) if unit.widths() else None
+    if compilation is None or compilation.definitions("warpSize"):
+        return {}
+    found: dict[str, Definition | None] = {"warpSize": None}
+    holders = [each for each in (unit.source, *unit.symbols.headers()) if b"warpSize" in each.data]
+    for _ in range(MAX_WRAPPERS):
+        pattern = _pattern(found)
+        bodies = ((macro, source) for source in {*holders, unit.source} for macro in macros(source))
+        names = {
+            macro.name for macro, source in bodies if pattern.search(code(source), macro.body, macro.end)
+        }
+        new = sorted(names - found.keys())
+        for name in new:
+            for each in compilation.definitions(name):
+                is_plain = each.function and each.function.is_macro and not each.function.parameters
+                if is_plain and pattern.search(code(each.source), *each.value):
+                    found[name] = each
+        if found.keys().isdisjoint(new):
+            break
+    return found
+
+
+def _pattern(names: dict[str, Definition | None]) -> re.Pattern[bytes]:
+    return re.compile(_BUILTIN.pattern.replace(b"warpSize", b"(?:%s)" % encode("|".join(names))))
+
+
+def builtin_uses(unit: Unit) -> Iterator[ConstantUse]:
+    """Each mention of the builtin or of a macro for it, with no context yet."""
+    source, aliases = unit.source, builtin_aliases(unit)
+    for word in _pattern(aliases).finditer(code(source)) if aliases else ():
+        name, at = decode(word[0]), word.start()
+        if any(unit.reaches(at, lanes) for lanes in unit.widths()) and not _is_shadowed(unit, name, at):
+            yield ConstantUse(name, at, "", aliases[name])
+
+
+def _is_shadowed(unit: Unit, name: str, at: int) -> bool:
+    source, function = unit.source, function_at(unit.source, at)
+    declared = re.compile(rb"\b(?:int|unsigned|auto|\w+_t|uint|define)[\s&]+%s\b" % encode(name))
+    if function is None:
+        return bool(declared.search(statements(source), statement_start(source, at), at + len(name)))
+    return bool(declared.search(code(source), function.start, at + len(name)))
+
+
+@remembered
+def constant_uses(unit: Unit) -> list[ConstantUse]:
+    found, pending = [], list(builtin_uses(unit))
+    seen = set(pending)
+    for use in pending:
+        if context := _context(unit.source, use):
+            found.append(use._replace(context=context))
+        else:
+            later = [each for each in _through_local(unit, use) if each not in seen]
+            seen.update(later)
+            pending += later
+    return sorted(found, key=lambda use: use.start)
+
+
+def _before(source: Source, at: int) -> bytes:
+    function = function_at(source, at)
+    if function and function.is_macro:
+        return re.split(rb"[;{}]", code(source)[function.body : at].replace(b"\\", b" "))[-1].lstrip()
+    return re.sub(
+        rb"\A(?:public|private|protected)\s*:\s*", b"", statements(source)[statement_start(source, at) : at]
+    )
+
+
+def _context(source: Source, use: ConstantUse) -> str | None:
+    function = function_at(source, use.start)
+    if not function and statements(source)[use.start : use.start + 1].isspace():
+        return None  # in a directive
+    before, end = _before(source, use.start), use.start + len(use.name)
+    context = next((name for name, pattern in _CONTEXTS if pattern.search(before)), None)
+    if context:
+        return context
+    if _TEMPLATE_BEFORE.search(before) and _TEMPLATE_AFTER.match(code(source), end, end + 400):
+        return "a template argument"
+    if function is None and b"=" in before and b"(" not in before.partition(b"=")[0]:
+        is_field = not re.search(rb"\b(?:static|const|__constant__|__device__)\b|\A\w+\s*=", before)
+        return None if is_field else "the initializer of a global constant"
+    is_constexpr = function and re.search(
+        rb"\bconstexpr\b", statements(source)[function.start : function.name_start]
+    )
+    return "a `constexpr` function" if is_constexpr and before.startswith(b"return") else None
+
+
+def _through_local(unit: Unit, use: ConstantUse) -> list[ConstantUse]:
+    """The uses of `n` after `const int n = warpSize`, which used to be a constant too."""
+    function = function_at(unit.source, use.start)
+    declared = re.match(rb"[^(=]*\bconst\b[^(=]*\b(\w+)\s*=", _before(unit.source, use.start))
+    if function is None or declared is None:
+        return []
+    scope = scope_of(unit.device(unit.widths()[0]), unit.source, function)
+    name = decode(declared[1])
+    variables = {scope.variable(each) for each in scope.uses(name)}
+    own = [
+        each
+        for each in variables
+        if each and each.initial and each.initial.start <= use.start < each.initial.end
+    ]
+    return [ConstantUse(name, later.start, "") for each in own for later in scope.references(each)]

@@ -1,0 +1,24 @@
+"""Runs a rule over a file of GPU code."""
+
+from collections.abc import Callable, Iterable
+
+from migrator.findings import Finding
+from migrator.project.amd_code import is_left_out, may_be_for_amd
+from migrator.project.symbols import KERNEL_SET_FOLDER
+from migrator.project.tree import Project
+from migrator.source import Source
+
+from .unit import Unit, unit_for
+
+
+def examine(file: Source, project: Project, find: Callable[[Unit], Iterable[Finding]]) -> list[Finding]:
+    """The findings, one a line, if the file is built for AMD."""
+    if KERNEL_SET_FOLDER in file.path:
+        return []
+    unit = unit_for(project, file)
+    if not may_be_for_amd(unit.symbols, file):
+        return []
+    by_line: dict[int, Finding] = {}
+    for finding in find(unit):
+        by_line.setdefault(file.line_number(finding.start), finding)
+    return [] if by_line and is_left_out(unit.device(64), file) else list(by_line.values())

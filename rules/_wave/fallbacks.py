@@ -1,0 +1,46 @@
+"""What becomes of a test of the wavefront macro, now that compilers do not define it."""
+
+from migrator.project.compilation import Compilation
+from migrator.project.gpu_macros import WAVEFRONT_MACROS
+from migrator.source import Source
+from migrator.syntax.conditions import Term, condition, evaluate
+from migrator.syntax.preprocessor import Directive, branch_at
+
+from .scope import expression_at
+from .unit import Unit
+from .values import value
+from .width_settings import chain_settings, lanes_set
+
+
+def stand_in_is_right(unit: Unit, name: str) -> bool | None:
+    """Whether the project's own definition of the macro is right on each target. None if it has none."""
+    verdicts = []
+    for lanes in unit.widths():
+        compilation = unit.device(lanes)
+        for each in compilation.definitions(name):
+            expr = expression_at(compilation, each.source, each.value)
+            verdicts.append((value(expr) if expr else None) in (lanes, None))
+    return all(verdicts) if verdicts else None
+
+
+def is_irrelevant(unit: Unit, directive: Directive) -> bool:
+    """Whether the rest of the condition, such as a test of the ROCm version, settles it."""
+    return all(_is_settled(unit.device(lanes), unit.source, directive) for lanes in unit.widths())
+
+
+def _is_settled(compilation: Compilation, source: Source, directive: Directive) -> bool:
+    def macros(term: Term) -> int | None:
+        return None if term.name in WAVEFRONT_MACROS else compilation.macro(source, term)
+
+    return evaluate(condition(source, directive), macros) is not None
+
+
+def is_chain_right(unit: Unit, directive: Directive) -> bool:
+    """Whether the branches that are now taken set the right width for each target."""
+    branch = branch_at(unit.source, directive.start)
+    settings = chain_settings(unit.source, branch) if branch else []
+    chosen = {
+        lanes: {lanes_set(unit.device(lanes), unit.source, setting) for setting in settings} - {None}
+        for lanes in unit.widths()
+    }
+    return all(widths == {lanes} for lanes, widths in chosen.items())

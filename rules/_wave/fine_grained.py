@@ -1,0 +1,187 @@
+"""Managed and pinned memory, and whether an atomic add reaches it."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from migrator.data import rows
+from migrator.languages import Language
+from migrator.memo import remembered
+from migrator.project.gpu_build import build_files, declared_gpus, folders_above
+from migrator.project.symbols import KERNEL_SET_FOLDER
+from migrator.project.tree import Project
+from migrator.source import Source, decode, encode
+from migrator.syntax.cpp_functions import closing, function_at, is_kernel, parameters
+from migrator.syntax.preprocessor import code
+
+if TYPE_CHECKING:
+    from .expressions import Expr
+    from .unit import Unit
+
+_WORDS = (
+    b"Managed",
+    b"HostMalloc",
+    b"HostAlloc",
+    b"MallocHost",
+    b"Finegrained",
+    b"__managed__",
+    b"Pinned",
+    b"SharedSpace",
+)
+_ALLOCATION = re.compile(
+    rb"\b(hip(?:MallocManaged|HostMalloc|HostAlloc|MallocHost|ExtMallocWithFlags(?=[^;]*Finegrained)))\s*"
+    rb"\((?![^;]*NonCoherent)(?:[^;,&]*&)?[\s(]*([\w.>-]*)"
+    rb"|\b(__managed__)[^;=\[]*?(\w+)\s*[;=\[]|\b(HIPManagedSpace|HIPHostPinnedSpace|SharedSpace)\b()"
+)
+_DEVICE_ALLOCATION = rb"\bhipMalloc\s*\((?:[^;,&]*&)[\s(]*%s\b"
+_ADD = re.compile(
+    rb"\b(?:atomicAdd(?:NoRet|_system)?|unsafeAtomicAdd"
+    rb"|(?<!gfx_wave::)atomic_(?:fetch_)?add)\s*\([\s&(]*(\w+)"
+)
+_ADD_WORDS = (b"tomicAdd", b"atomic_add", b"atomic_fetch_add")
+_INTEGER = re.compile(r"\b(?:int|unsigned|long|u?int\d+_t|size_t)\b")
+
+
+class Allocation(NamedTuple):
+    source: Source
+    start: int
+    how: str
+    pointer: str
+
+    def __str__(self) -> str:
+        return f"`{self.how}` at {self.source.cite(self.start)}"
+
+
+class Hazard(NamedTuple):
+    gpus: str
+    evidence: str
+    is_certain: bool
+
+
+def hazard_under_flag(project: Project, build_file: Source) -> Hazard | None:
+    folder = re.sub(r"(?:\A|/)cmake(?:/.*)?\Z", "", posixpath.dirname(build_file.path))
+    if not _sources_in(project, folder) and build_file.name.endswith((".cmake", ".mk", ".mak", ".defs")):
+        folder = ""
+    adds = (
+        (source, add.start(), decode(add[1]))
+        for source in _adding(project, folder)
+        for add in _ADD.finditer(code(source))
+    )
+    return _hazard(project, build_file.path, folder, adds)
+
+
+def hazard_of_call(unit: "Unit", call: "Expr") -> Hazard | None:
+    project, path = unit.project, unit.file.path
+    folder = next((each for each in folders_above(path) if build_files(project, each)), "")
+    add = _ADD.match(code(unit.source), call.start + call.text.find("unsafeAtomicAdd"))
+    return _hazard(project, path, folder, iter([(unit.source, call.start, decode(add[1]) if add else "")]))
+
+
+def _hazard(
+    project: Project, path: str, folder: str, adds: Iterator[tuple[Source, int, str]]
+) -> Hazard | None:
+    prefixes = tuple(row["target_prefix"] for row in rows("unsafe_adds"))
+    declared = [gpu.target for gpu in declared_gpus(project, path)]
+    gpus = ", ".join(target for target in declared or prefixes if target.startswith(prefixes))
+    allocations = _allocations(project, folder) if gpus else []
+    if not allocations:
+        return None
+    managed = next((each for each in allocations if "anaged" in each.how or "Shared" in each.how), None)
+    unexplained, is_seen = None, False
+    for source, at, pointer in adds:
+        is_seen = True
+        origins = _origins(project, folder, source, at, pointer)
+        for holder, name in origins:
+            if reached := next(
+                (each for each in allocations if each.source is holder and each.pointer == name), None
+            ):
+                return Hazard(gpus, f"the add at {source.cite(at)} goes to memory from {reached}", True)
+        if not all(
+            re.search(_DEVICE_ALLOCATION % re.escape(encode(name)), code(holder)) for holder, name in origins
+        ):
+            unexplained = unexplained or source.cite(at)
+    if unexplained and managed:
+        return Hazard(
+            gpus, f"the program allocates it with {managed} and adds atomically at {unexplained}", True
+        )
+    return (
+        Hazard(gpus, f"the program allocates it with {allocations[0]}", False)
+        if unexplained or not is_seen
+        else None
+    )
+
+
+def _origins(
+    project: Project, folder: str, source: Source, at: int, pointer: str
+) -> list[tuple[Source, str]]:
+    """The names that the pointer has where it is allocated. Empty for integers and shared memory."""
+    function = function_at(source, at)
+    if function is None:
+        return [(source, pointer)]
+    shared_or_integer = rb"(?:__shared__|\b(?:int|unsigned|long)\b)[^;(){}=]*[\s*]%s\b" % encode(pointer)
+    listed = parameters(source, function)
+    index = next((index for index, each in enumerate(listed) if each.name == pointer), None)
+    if index is None:
+        return [] if re.search(shared_or_integer, code(source)[function.body : at]) else [(source, pointer)]
+    if _INTEGER.search(listed[index].type):
+        return []
+    launchers = _launching(project, folder) if is_kernel(source, function) else []
+    found = [
+        (each, passed[index])
+        for each in launchers
+        for passed in _launches(each, function.name)
+        if index < len(passed)
+    ]
+    return found or [(source, pointer)]
+
+
+@remembered
+def _launches(source: Source, kernel: str) -> list[list[str]]:
+    """The arguments of each launch, each reduced to the pointer that it starts with."""
+    text, name, found = code(source), re.escape(encode(kernel)), []
+    pattern = (
+        rb"\b%s\s*(?:<[^<>;]*>)?\s*<<<[^;]*?>>>\s*\("
+        rb"|hipLaunchKernelGGL\s*\((?=[\s(]*(?:HIP_KERNEL_NAME\()?%s\b)" % (name, name)
+    )
+    for launch in re.finditer(pattern, text) if encode(kernel) in text else ():
+        listed = text[launch.end() : closing(text, launch.end() - 1)]
+        passed = re.sub(rb"\((?:[^()]|\([^()]*\))*\)", b"", listed).split(b",")[
+            5 if b"GGL" in launch[0] else 0 :
+        ]
+        found.append([re.split(r"[^\w.>-]", decode(each).strip().lstrip("&"))[0] for each in passed])
+    return found
+
+
+@remembered
+def _sources_in(project: Project, folder: str) -> list[str]:
+    paths = project.paths_by_language().get(Language.CPP, ())
+    return [
+        path
+        for path in paths
+        if path.startswith(f"{folder}/" if folder else "") and KERNEL_SET_FOLDER not in path
+    ]
+
+
+@remembered
+def _adding(project: Project, folder: str) -> list[Source]:
+    return list(project.search_in(_ADD_WORDS, _sources_in(project, folder)))
+
+
+@remembered
+def _launching(project: Project, folder: str) -> list[Source]:
+    return list(project.search_in((b"<<<", b"hipLaunchKernelGGL"), _sources_in(project, folder)))
+
+
+@remembered
+def _allocations(project: Project, folder: str) -> list[Allocation]:
+    found = []
+    for source in project.search_in(_WORDS, _sources_in(project, folder)):
+        text = code(source)
+        for each in _ALLOCATION.finditer(text):
+            how, pointer = (decode(group) for group in each.groups() if group is not None)
+            if not re.search(
+                rb"hipMemAdvise\s*\([^;,]*\b%s\b[^;]*SetCoarseGrain" % re.escape(encode(pointer)), text
+            ):
+                found.append(Allocation(source, each.start(), how, pointer))
+    return found

@@ -1,0 +1,108 @@
+"""Uses, in host functions, of constants that the host pass gets differently from the device pass."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from migrator.data.gpus import Gpu
+from migrator.memo import remembered
+from migrator.project.gpu_macros import Pass
+from migrator.source import Source, decode, encode
+from migrator.syntax.cpp_definitions import defined_names
+from migrator.syntax.cpp_functions import Function, function_at, is_host_only, statements
+from migrator.syntax.preprocessor import code
+
+from .constant_uses import builtin_uses, constant_uses
+from .expressions import Expr
+from .scope import expression_at, returned, scope_of
+from .unit import Unit
+from .values import value
+from .width_settings import width_settings
+
+_DEVICE_ONLY = (b"__GFX", b"__gfx", b"__HIP_DEVICE_COMPILE__", b"__HIP_ARCH_HAS")
+_LAUNCH = re.compile(rb"<<<|LaunchKernel|dim3\b|Malloc")
+
+
+class HostUse(NamedTuple):
+    name: str
+    start: int
+    function: Function
+    gpu: Gpu | None = None  # None for the builtin `warpSize`
+    on_device: int = 0
+    on_host: int = 0
+
+
+def host_uses(unit: Unit) -> Iterator[HostUse]:
+    for lanes in unit.widths():
+        gpu = unit.device(lanes).run.gpu
+        for name, (on_device, on_host) in _differing(unit, lanes).items():
+            for word in re.finditer(rb"(?<![\w.])%s\b" % encode(name), statements(unit.source)):
+                if function := _host_function(unit, gpu, word.start(), name):
+                    yield HostUse(name, word.start(), function, gpu, on_device, on_host)
+    if unit.widths():
+        gpu, reported = unit.device(unit.widths()[0]).run.gpu, {use.start for use in constant_uses(unit)}
+        for use in builtin_uses(unit):
+            function = None if use.start in reported else _host_function(unit, gpu, use.start, use.name)
+            if function and _LAUNCH.search(statements(unit.source), function.body, function.end):
+                yield HostUse(use.name, use.start, function)
+
+
+@remembered
+def _seeds(source: Source) -> frozenset[str]:
+    """The widths that a file may pick by a device-only macro."""
+    if not any(word in source.data for word in _DEVICE_ONLY):
+        return frozenset()
+    return frozenset(setting.name for setting in width_settings(source) if setting.role != "limit")
+
+
+def _differing(unit: Unit, lanes: int) -> dict[str, tuple[int, int]]:
+    """The names in the file whose value differs between the passes, because a width does."""
+    files = (unit.source, *unit.symbols.headers())
+    names = {name for each in files for name in _seeds(each)}
+    if any(word in unit.source.data for word in _DEVICE_ONLY):
+        names |= defined_names(unit.source)
+    found = {name: values for name in sorted(names) if (values := _in_both_passes(unit, lanes, name))}
+    if found:
+        pattern = re.compile(encode("|".join(found)))
+        derived = {name for each in files if pattern.search(each.data) for name in defined_names(each)}
+        mentioned = {decode(word) for word in set(re.findall(rb"\w+", code(unit.source)))}
+        others = sorted(derived & mentioned - names)
+        found |= {name: values for name in others if (values := _in_both_passes(unit, lanes, name))}
+    return found
+
+
+def _in_both_passes(unit: Unit, lanes: int, name: str) -> tuple[int, int] | None:
+    device = unit.device(lanes)
+    numbers = []
+    for compilation in (device, unit.compilation(Pass(device.run.gpu, device=False))):
+        values = set()
+        for each in compilation.definitions(name):
+            if each.kind == "function" and each.function:
+                values |= {
+                    value(result) for result in returned(scope_of(compilation, each.source, each.function))
+                }
+            else:
+                expr = expression_at(compilation, each.source, each.value)
+                values.add(value(expr) if expr else None)
+        number = values.pop() if len(values) == 1 else None
+        if number is None:
+            return None
+        numbers.append(number)
+    return (numbers[0], numbers[1]) if numbers[0] != numbers[1] and max(numbers) > 1 else None
+
+
+def _host_function(unit: Unit, gpu: Gpu | None, at: int, name: str) -> Function | None:
+    host, function = unit.compilation(Pass(gpu, device=False)), function_at(unit.source, at)
+    if function is None or at < function.body or not is_host_only(unit.source, function):
+        return None
+    if host.reaches(unit.source, at) is False:
+        return None
+    scope = scope_of(host, unit.source, function)
+    expr = scope.at(at, len(name))
+    in_lambda = any(each.kind == "lambda_expression" and _may_be_device(each) for each in expr.ancestors())
+    declared = any(scope.variable(use) for use in scope.uses(name) if use.start <= at)
+    return None if in_lambda or declared else function
+
+
+def _may_be_device(lambda_: Expr) -> bool:
+    return not lambda_.text.startswith("[&")

@@ -1,0 +1,165 @@
+"""Thread numbers, and the idioms that split one into a lane and a wave."""
+
+import re
+from typing import NamedTuple
+
+from migrator.memo import remembered
+from migrator.syntax.cpp_functions import closing, head, statements
+
+from .calls import wave_call
+from .expressions import Expr
+from .scope import Scope, callees, followed, meanings, returned
+from .unit import HARDWARE, Unit
+from .values import conditions, may_run, value
+
+_THREAD = re.compile(
+    r"threadIdx\.x|hipThreadIdx_x|.*\b(?:get_local_(?:linear_)?id|thread_rank|workitem_id_x)\(\d?\)"
+)
+_THREAD_PARAMETER = re.compile(r"(?i)t_?idx?|thread_?(?:id|idx|index|rank)|(?:flat|local|linear)_?t?id")
+_LANE_BUILTIN = re.compile(
+    r"(?:::)?__lane_id|gfx_wave::lane_id|(?:::)?rocprim::lane_id|__builtin_amdgcn_mbcnt_hi"
+)
+_LANE_NAME = re.compile(r"(?i)lane|warp|wave|\b[wl]_?idx?\b|\bw?tid_?in")
+_AS_WIDTH = {"%": int, "/": int, "&": lambda mask: mask + 1, ">>": lambda shift: 1 << min(abs(shift), 8)}
+
+
+class Split(NamedTuple):
+    """`thread % 32`, `thread >> 6`, `thread / warpSize` and the like."""
+
+    is_lane: bool  # or else the wave's number
+    width: int  # 32, 64 or HARDWARE
+    expr: Expr
+    thread: Expr | None = None  # None for a builtin
+    divisor: Expr | None = None
+
+
+@followed
+def is_thread(expr: Expr) -> bool:
+    """Whether it rises by one from each thread to the next."""
+    expr = expr.uncast
+    if expr.kind in ("field_expression", "call_expression", "identifier") and _THREAD.fullmatch(expr.text):
+        return True
+    if expr.op == "+" and expr.kind == "binary_expression":
+        return any(is_thread(part) for part in expr.parts)
+    variable = expr.scope.variable(expr)
+    if variable and variable.initial:
+        return bool(is_thread(variable.initial))
+    if variable and (argument := expr.scope.argument(variable)):
+        return bool(is_thread(argument))
+    return bool(variable and _THREAD_PARAMETER.fullmatch(variable.name))
+
+
+def split_of(unit: Unit, expr: Expr) -> Split | None:
+    if expr.kind == "call_expression" and _LANE_BUILTIN.fullmatch(expr.text.partition("(")[0].strip()):
+        return Split(True, HARDWARE, expr)
+    parts = expr.binary if expr.kind == "binary_expression" else None
+    if not parts or parts[1] not in _AS_WIDTH or not is_thread(parts[0]):
+        return None
+    width = unit.width(parts[2], _AS_WIDTH[parts[1]])
+    if width is None or width not in (HARDWARE, 32, 64):
+        return None
+    return Split(parts[1] in "%&", width, expr, parts[0], parts[2])
+
+
+def traced_split(unit: Unit, expr: Expr, depth: int = 6) -> Split | None:
+    """The split that a value comes from, through variables, casts and wrappers."""
+    expr = expr.uncast
+    found = split_of(unit, expr)
+    if found or not depth:
+        return found
+    origins = [each for _, each in meanings(expr)] or [
+        each for scope in callees(expr) for each in returned(scope)
+    ]
+    return traced_split(unit, origins[0], depth - 1) if len(origins) == 1 else None
+
+
+@remembered
+def splits(unit: Unit, scope: Scope) -> list[Split]:
+    """Those that are written in the function, or that it gets from a wrapper such as `lane_id()`."""
+    text, found = statements(scope.source)[slice(*scope.span)], []
+    for mark in re.finditer(
+        rb"[%/&]|>>|(?i:\w*(?:lane|warp|wave)_?(?:id|idx|index)\b)(?=\s*\()|mbcnt_hi", text
+    ):
+        at = scope.span[0] + mark.start()
+        if scope.compilation.reaches(scope.source, at) is not False:
+            token = scope.at(at, len(mark[0]))
+            expr = token.whole if token.kind == "identifier" else token.outer
+            split = traced_split(unit, expr) if token.kind == "identifier" else split_of(unit, expr)
+            found += [split._replace(expr=expr)] if split and may_run(expr) else []
+    return found
+
+
+def names_a_lane(split: Split) -> bool:
+    """Whether it is used as a lane or wave number, and not, say, as the column of a tile."""
+    outer = split.expr.outer
+    while outer.cast:
+        outer = outer.outer
+    if outer.kind in ("init_declarator", "assignment_expression"):
+        return bool(_LANE_NAME.search(outer.parts[0].text))
+    if outer.op in ("==", "!="):
+        return any(value(part) in (0, split.width - 1) for part in outer.parts)
+    is_slot = outer.kind == "subscript_expression" and not split.is_lane
+    return is_slot or outer.op in ("<<", "!", ">=") or not split.thread
+
+
+def is_lane_of_wave(unit: Unit, expr: Expr, depth: int = 6) -> bool:
+    """Whether, on 64 lanes, it is a lane number or count that can reach 32."""
+    expr = expr.uncast
+    split = traced_split(unit, expr)
+    if split or not depth:
+        return bool(split and split.is_lane and split.width == HARDWARE)
+    if unit.width(expr) == HARDWARE:
+        return True
+    if expr.op in ("+", "-"):
+        return any(is_lane_of_wave(unit, part, depth - 1) for part in expr.parts)
+    if expr.callee in ("__ffsll", "first_lane", "__builtin_ctzll"):
+        return any(wave_call(each) or "mask" in each.text.lower() for each in expr.arguments)
+    return any(is_lane_of_wave(unit, each, depth - 1) for _, each in meanings(expr))
+
+
+def in_first_32(unit: Unit, expr: Expr) -> bool:
+    """Whether only the first 32 threads of a block get here, which are lanes 0 to 31 at either width."""
+    for test, wanted in conditions(expr):
+        for part in _conjuncts(test) if wanted else ():
+            left, op, right = part.binary or (part, "", part)
+            split, limit = traced_split(unit, left), value(right)
+            if (
+                limit is not None
+                and op in ("<", "<=")
+                and limit + (op == "<=") <= 32
+                and (split or is_thread(left))
+            ):
+                return not split or (split.is_lane and split.width != 32)
+            if op == "==" and limit == 0 and split and not split.is_lane and split.width == 32:
+                return True
+    return _has_blocks_of_32(expr.scope)
+
+
+def _conjuncts(test: Expr) -> list[Expr]:
+    found, pending = [], [test]
+    while pending:
+        each = pending.pop().bare
+        pending += each.parts if each.op == "&&" else []
+        found.append(each)
+    return found
+
+
+@remembered
+def _has_blocks_of_32(scope: Scope) -> bool:
+    function, text = scope.function, statements(scope.source)
+    if function is None or function.is_macro:
+        return False
+    if re.search(rb"__launch_bounds__\s*\(\s*32\s*[,)]", head(scope.source, function)):
+        return True
+    launches = re.finditer(
+        rb"%s\s*(?:<[^<>]*>)?\s*<<<" % re.escape(function.name.encode(errors="replace")), text
+    )
+    sizes = [_second_argument(text, launch.end()) for launch in launches]
+    return bool(sizes) and all(size == b"32" for size in sizes)
+
+
+def _second_argument(text: bytes, start: int) -> bytes:
+    listed = text[start : text.find(b">>>", start)]
+    opening = listed.find(b"(")
+    listed = listed[closing(listed, opening) :] if 0 <= opening < listed.find(b",") else listed
+    return b"".join(listed.split(b",")[1:2]).strip()

@@ -1,0 +1,62 @@
+"""Conditions in CMake and Make that pick the wave size by target."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from migrator.data.gpus import Gpu
+from migrator.findings import Finding
+from migrator.languages import Language
+from migrator.project.gpu_build import declared_gpus, uncommented
+from migrator.project.tree import Project
+from migrator.source import Source, decode
+
+from . import lists_in_cmake, lists_in_make
+from .names import lanes_meant, role_of
+from .target_lists import WIDTH_FLAG, Arm, judge
+
+_SETTING = re.compile(r"(?:-D|\b)([A-Za-z_]\w*)\"?\s*(?:[:?]?=|\s)\s*\"?(\d+)\b")
+
+
+def stale_build_lists(source: Source, project: Project) -> Iterator[Finding]:
+    reader = lists_in_cmake if source.language is Language.CMAKE else lists_in_make
+    for arms in reader.chains(source):
+        entries = [entry for arm in arms for entry in arm.entries]
+        if entries and any(widths_set(arm.assigns + _text(source, arm.body)) for arm in arms):
+            test = next(arm.test for arm in arms if arm.entries)
+            picks = partial(_picks, source, arms)
+            if finding := judge(test, entries, picks, declared_gpus(project, source.path)):
+                yield finding
+
+
+def _text(source: Source, span: tuple[int, int]) -> str:
+    return decode(uncommented(source)[slice(*span)])
+
+
+def widths_set(text: str) -> set[int]:
+    settings = ((role_of(name), int(number)) for name, number in _SETTING.findall(text))
+    widths = {lanes_meant(role, number) for role, number in settings if role and role != "limit"}
+    raised = (
+        flag
+        for flag in WIDTH_FLAG.finditer(text)
+        if not re.match(r"\w*[\s:=]+(?:OFF|FALSE|0)\b", text[flag.end() :])
+    )
+    return {lanes for lanes in widths if lanes} | {int(flag[1]) for flag in raised}
+
+
+def _picks(source: Source, arms: list[Arm], gpu: Gpu) -> set[int] | None:
+    for arm in arms:
+        holds = arm.holds(gpu)
+        if holds is None:
+            return None
+        if holds:
+            text = arm.assigns + _text(source, arm.body)
+            return widths_set(text) or (set() if re.search(r"FATAL_ERROR|\$\(error", text) else None)
+    # With no `else`, a default that was set above stays, and a flag stays down.
+    bodies = " ".join(_text(source, arm.body) for arm in arms)
+    names = {name for name, _ in _SETTING.findall(bodies) if role_of(name)}
+    above = _SETTING.finditer(_text(source, (0, arms[0].test[0])))
+    defaults = [setting[0] for setting in above if setting[1] in names]
+    if defaults:
+        return widths_set(defaults[-1])
+    return {96 - lanes for lanes in widths_set(bodies)} if not names else set()

@@ -1,0 +1,179 @@
+"""Functions that count lanes in groups of a fixed size, and also act on the hardware's whole wave."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from migrator.memo import remembered
+from migrator.project.includes import includers, is_header
+from migrator.source import encode
+
+from .calls import WaveCall, as_passed, wave_calls
+from .expressions import Expr
+from .ladders import Rung, helper_spans, own_span, rungs, spans_wave, wave_rungs
+from .lanes import Split, in_first_32, names_a_lane, splits, traced_split
+from .masks import mask_sinks
+from .scope import Scope, meanings
+from .unit import HARDWARE, Unit
+from .values import conditions, is_tested_for_width, value
+
+# The callers of a header's function are sought in this many of the files that include it.
+MAX_CALLER_FILES = 40
+
+
+class Mix(NamedTuple):
+    kind: Literal["short ladder", "unread ladder", "broadcast", "lane number", "far shuffle"]
+    expr: Expr
+    assumed: int
+    other: str = ""  # the code that uses the hardware's width
+    cause: Expr | None = None  # what sets the assumed width
+
+
+def lane_splits(unit: Unit, scope: Scope, width: int) -> list[Split]:
+    found = (split for split in splits(unit, scope) if split.width == width)
+    return [split for split in found if width == HARDWARE or names_a_lane(split)]
+
+
+@remembered
+def hardware_use(unit: Unit, scope: Scope) -> Expr | None:
+    """Something that shows that the function means the hardware's wave."""
+    numbers = [split.expr for split in lane_splits(unit, scope, HARDWARE) if not _is_regrouped(split.expr)]
+    ladders = [call for call, span in helper_spans(unit, scope) if span == HARDWARE]
+    if own_span(unit, scope) == HARDWARE:
+        ladders.append(max(wave_rungs(unit, scope), key=lambda rung: rung.span or 0).limit)
+    return next(iter(numbers + ladders), None)
+
+
+def _is_regrouped(number: Expr) -> bool:
+    """`__lane_id() % 32` counts in groups of 32 on purpose."""
+    scope, outer = number.scope, number.outer
+    variable = scope.variable(outer.parts[0]) if outer.kind == "init_declarator" else None
+    uses = scope.references(variable) if variable else [number]
+    return any(use.outer.op in ("%", "&", "/", ">>") and value(use.outer.parts[-1]) for use in uses)
+
+
+def whole_vote(unit: Unit, scope: Scope) -> Expr | None:
+    """A ballot of the whole wave, unless the function picks its own group's bits out of one."""
+    sinks = mask_sinks(scope)
+    if any(sink.kind == "shift" and not _tests_one_bit(sink.expr) for sink in sinks):
+        return None
+    votes = [call for call in wave_calls(scope) if call.kind == "ballot" and not in_first_32(unit, call.expr)]
+    is_counted = any(sink.kind not in ("test", "comparison", "variable") for sink in sinks)
+    return votes[0].expr if votes and is_counted else None
+
+
+def _tests_one_bit(shift: Expr) -> bool:
+    return shift.outer.op == "&" and value(shift.outer.parts[-1]) == 1
+
+
+@remembered
+def callers_widths(unit: Unit, scope: Scope) -> dict[int, str]:
+    """The widths by which the function's callers count lanes, each with one place that does."""
+    function = scope.function
+    found: dict[int, str] = {}
+    if function is None or not function.name:
+        return {}
+    call = re.escape(encode(function.name)) + rb"\s*[(<]"
+    units, seen = [unit], {unit.file.path}
+    for each in units:
+        for caller in each.scopes(rb"\b" + call, 64):
+            for split in splits(each, caller) if caller.function != function else ():
+                if split.width == HARDWARE or names_a_lane(split):
+                    found.setdefault(
+                        split.width, f"`{split.expr.written}` at {each.source.cite(split.expr.start)}"
+                    )
+        for includer, _ in includers(unit.project, each.file) if is_header(each.file.path) else ():
+            if includer.path not in seen and len(seen) <= MAX_CALLER_FILES:
+                seen.add(includer.path)
+                units.append(Unit(unit.project, includer))
+    return found
+
+
+def mixes(unit: Unit, scope: Scope) -> Iterator[Mix]:
+    """The faults on the width of the scope's own pass."""
+    assumed = 96 - scope.compilation.lanes
+    found = list(_short_ladders(unit, scope) if assumed == 32 else _far_shuffles(unit, scope))
+    numbers = lane_splits(unit, scope, assumed)
+    if numbers or own_span(unit, scope) == assumed:
+        cause = numbers[0].divisor if numbers else None
+        leads = (call for call in wave_calls(scope) if _ignores_group(unit, call, assumed))
+        found += [
+            Mix("broadcast", call.expr, assumed, cause=cause)
+            for call in leads
+            if not hardware_use(unit, scope)
+        ]
+    if numbers and (other := hardware_use(unit, scope) or whole_vote(unit, scope)):
+        found += [
+            Mix("lane number", each.expr, assumed, f"`{other.written}`", each.divisor) for each in numbers
+        ]
+    return (mix for mix in found if not is_tested_for_width(mix.expr))
+
+
+def _short_ladders(unit: Unit, scope: Scope) -> Iterator[Mix]:
+    if own_span(unit, scope) != 32 or any(span == HARDWARE for _, span in helper_spans(unit, scope)):
+        return
+    widest = [
+        rung for rung in wave_rungs(unit, scope) if rung.span == 32 and not _is_second_stage(unit, rung)
+    ]
+    used = hardware_use(unit, scope)
+    callers = {} if used or not widest or lane_splits(unit, scope, 32) else callers_widths(unit, scope)
+    other = f"`{used.written}`" if used else callers.get(HARDWARE)
+    for rung in widest:
+        place = rung.limit if rung.limit.scope is scope else rung.call.expr
+        if other:
+            yield Mix("short ladder", place, 32, other, rung.limit)
+        elif not callers and not lane_splits(unit, scope, 32):
+            yield Mix("unread ladder", place, 32, cause=rung.limit)
+
+
+def _is_second_stage(unit: Unit, rung: Rung) -> bool:
+    """One wave that adds up the others' totals never has more than 32 of them."""
+    tests = (test.binary for test, wanted in conditions(rung.call.expr) if wanted)
+    numbers = (traced_split(unit, test[0]) for test in tests if test and test[1] == "==")
+    return in_first_32(unit, rung.call.expr) or any(number and not number.is_lane for number in numbers)
+
+
+def _ignores_group(unit: Unit, call: WaveCall, assumed: int) -> bool:
+    """Whether a shuffle reads a lane that is counted from the start of the wave, and not of the group."""
+    if (
+        call.kind != "shfl"
+        or call.operand is None
+        or not spans_wave(unit, call)
+        or in_first_32(unit, call.expr)
+    ):
+        return False
+    source = as_passed(call.operand).uncast
+    if (lane := value(source)) is not None:
+        return 0 <= lane < 32
+    variable = source.scope.variable(source)
+    loop = variable.declaration.outer.field("condition") if variable and variable.declaration else None
+    if loop and loop.op == "<" and variable and variable.initial and value(variable.initial) == 0:
+        return value(loop.parts[-1]) == assumed
+    inner = next((each.uncast for _, each in meanings(source)), source)
+    parts = inner.parts if inner.op in ("+", "-", "^") else [source]
+    numbers = [traced_split(unit, part) for part in parts if value(part) is None]
+    return bool(numbers) and all(each and each.is_lane and each.width == assumed for each in numbers)
+
+
+def _far_shuffles(unit: Unit, scope: Scope) -> Iterator[Mix]:
+    """On 32 lanes: shuffles that read lane 32 or above."""
+    for rung in rungs(scope):
+        if rung.span and 64 <= rung.span < 128 and _may_span_64(unit, rung.call):
+            yield Mix(
+                "far shuffle",
+                rung.limit if rung.limit.scope is scope else rung.call.expr,
+                64,
+                cause=rung.limit,
+            )
+    for call in wave_calls(scope):
+        if (
+            call.kind == "shfl"
+            and call.operand
+            and 32 <= (value(call.operand) or 0) < 64
+            and _may_span_64(unit, call)
+        ):
+            yield Mix("far shuffle", call.expr, 64, cause=as_passed(call.operand))
+
+
+def _may_span_64(unit: Unit, call: WaveCall) -> bool:
+    return spans_wave(unit, call) or bool(call.width and value(call.width) == 64)

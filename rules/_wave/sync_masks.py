@@ -1,0 +1,71 @@
+"""The masks that `_sync` functions are given."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .calls import WaveCall, as_passed, wave_calls
+from .expressions import Expr
+from .lanes import in_first_32
+from .masks import is_mask, is_narrow
+from .names import role_of
+from .scope import Scope
+from .unit import Unit
+from .values import bits, is_tested_for_width, value
+from .width_settings import Setting, setting_value, width_settings
+
+
+class NarrowMask(NamedTuple):
+    call: WaveCall
+    mask: Expr  # as this function writes it
+    lanes: int | None  # how many a 64-bit "full" mask covers; None for a type that is too small
+
+
+def lanes_of_short_mask(number: int | None) -> int | None:
+    """For a run of ones that is meant to be full, and is not on 64 lanes."""
+    is_run = number is not None and number > 0 and number & (number + 1) == 0
+    return number.bit_length() if number and is_run and 32 <= number.bit_length() < 64 else None
+
+
+def narrow_masks(unit: Unit, scope: Scope) -> Iterator[NarrowMask]:
+    for call in wave_calls(scope):
+        if call.mask is None or is_tested_for_width(call.expr):
+            continue
+        written = as_passed(call.mask)
+        if written.scope is not scope:
+            continue  # the wrapper chooses the mask, and is judged where it is defined
+        if is_narrow(bits(call.mask)) and not call.is_from_kernel_set:
+            # A narrow parameter is the wrapper's fault, and a truncated ballot is reported where it is cut.
+            if (call.is_direct or is_macro_argument(call.mask)) and not _is_truncated_ballot(unit, written):
+                yield NarrowMask(call, written, None)
+        elif scope.compilation.lanes == 64 and 64 in unit.widths() and not in_first_32(unit, call.expr):
+            lanes = lanes_of_short_mask(value(call.mask))
+            if lanes and (lanes <= 48 or role_of(written.name) != "mask"):
+                yield NarrowMask(call, written, lanes)
+
+
+def is_macro_argument(mask: Expr) -> bool:
+    """Whether it reaches the builtin through macros alone, and so with the type that the caller gave it."""
+    while (variable := mask.scope.variable(mask.bare)) and (argument := mask.scope.argument(variable)):
+        if variable.type:
+            return False
+        mask = argument
+    return True
+
+
+def _is_truncated_ballot(unit: Unit, mask: Expr) -> bool:
+    variable = mask.scope.variable(mask)
+    return bool(variable and 64 in unit.widths() and any(map(is_mask, mask.scope.values(variable))))
+
+
+def short_full_masks(unit: Unit) -> Iterator[tuple[Setting, int]]:
+    """Named masks that have lost a digit. No use of one can be right, so the definition is reported."""
+    for setting in width_settings(unit.source) if 64 in unit.widths() else ():
+        if setting.role == "mask" and unit.reaches(setting.start, 64):
+            expr = setting_value(unit.device(64), unit.source, setting)
+            lanes = (
+                lanes_of_short_mask(value(expr))
+                if expr and expr.bare.uncast.kind == "number_literal"
+                else None
+            )
+            if lanes and lanes > 48:
+                yield setting, lanes

@@ -1,0 +1,104 @@
+"""A file of GPU code, seen by the compiler passes that matter: 64 lanes, 32 lanes, the host and NVIDIA."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+from migrator.data.gpus import Gpu, gpus
+from migrator.languages import Language
+from migrator.memo import Memo, remembered
+from migrator.project.compilation import Compilation
+from migrator.project.gpu_build import declared_gpus
+from migrator.project.gpu_macros import Pass
+from migrator.project.symbols import Symbols
+from migrator.project.tree import Project
+from migrator.source import Source, encode
+from migrator.syntax.cpp_functions import Function, function_at, head
+from migrator.syntax.preprocessor import code, directives
+from migrator.syntax.python_kernels import kernels_in
+
+from .calls import wave_names
+from .expressions import Expr
+from .scope import Scope, scope_of
+from .values import value
+
+WIDTHS = (64, 32)
+HARDWARE = 0  # as a width: whatever the wave's is
+
+
+class Unit(Memo):
+    def __init__(self, project: Project, file: Source) -> None:
+        super().__init__()
+        self.project = project
+        self.file = file
+        self.source = file if file.language is Language.CPP else kernels_in(file)
+        self.symbols = Symbols(project, self.source)
+
+    @remembered
+    def declared(self) -> tuple[Gpu, ...]:
+        return declared_gpus(self.project, self.file.path)
+
+    @remembered
+    def compilation(self, run: Pass) -> Compilation:
+        return Compilation(self.symbols, run)
+
+    @remembered
+    def device(self, lanes: int) -> Compilation:
+        """The device pass for a declared GPU of this width, or else for one that every list knows."""
+        usual = [gpu for gpu in reversed(gpus()) if gpu.legacy_keyword]
+        return self.compilation(Pass(next(gpu for gpu in (*self.declared(), *usual) if gpu.lanes == lanes)))
+
+    @remembered
+    def widths(self) -> list[int]:
+        """Those that the file is built for."""
+        declared = {gpu.lanes for gpu in self.declared()} or WIDTHS
+        return [lanes for lanes in WIDTHS if lanes in declared and not self._refuses(self.device(lanes))]
+
+    def _refuses(self, compilation: Compilation) -> bool:
+        errors = (each for each in directives(self.source) if each.keyword == "error")
+        return any(compilation.reaches(self.source, error.start) for error in errors)
+
+    def reaches(self, offset: int, lanes: int) -> bool:
+        return self.device(lanes).reaches(self.source, offset) is not False
+
+    def scopes(self, pattern: bytes, lanes: int) -> Iterator[Scope]:
+        """The functions and macros that hold the pattern, where code for this width is compiled."""
+        places = (found.start() for found in re.finditer(pattern, code(self.source)))
+        holders = (function_at(self.source, at) for at in places if self.reaches(at, lanes))
+        for function in dict.fromkeys(holders):
+            if function and not self._is_meant_for(function, 96 - lanes):
+                yield scope_of(self.device(lanes), self.source, function)
+
+    def wave_scopes(self, lanes: int) -> Iterator[Scope]:
+        """Those that may call a wave function."""
+        names = "|".join(wave_names(self.symbols))
+        return self.scopes(encode(rf"(?:{names})\s*[(<]"), lanes) if names else iter(())
+
+    def _is_meant_for(self, function: Function, lanes: int) -> bool:
+        """Whether its name or its template head reserves it for one width."""
+        named = rb"(?i)(?:wave|wavefront|wf|_w)_?%d(?!\d)|(?:warp|wave|wf)\w*(?:\(\))?\s*==\s*%d\b" % (
+            lanes,
+            lanes,
+        )
+        specialized = rb"(?s)template\s*<\s*>.*[<,]\s*%d\s*[>,]" % lanes
+        written = encode(function.name) if function.is_macro else head(self.source, function)
+        return bool(re.search(named + b"|" + specialized.removeprefix(b"(?s)"), written, re.S))
+
+    def value_at(self, expr: Expr, lanes: int) -> int | None:
+        return value(Expr(expr.node, expr.scope.under(self.device(lanes))))
+
+    def width(self, expr: Expr, as_width: Callable[[int], int] = int) -> int | None:
+        """The width that an expression stands for: HARDWARE, a fixed number, or None."""
+        numbers = (self.value_at(expr, lanes) for lanes in WIDTHS)
+        wide, narrow = (None if number is None else as_width(number) for number in numbers)
+        return HARDWARE if (wide, narrow) == WIDTHS else wide if wide == narrow and wide else None
+
+
+@lru_cache(maxsize=1)
+def unit_for(project: Project, file: Source) -> Unit:
+    """Only the last is kept: the rules run file by file, and its trees are large."""
+    return Unit(project, file)
+
+
+def gpus_with(lanes: int) -> str:
+    return "64 lanes (gfx9: MI50 to MI350)" if lanes == 64 else "32 lanes (gfx10 and later: Radeon)"

@@ -1,0 +1,94 @@
+"""Code takes a wave to have 32 lanes, or 64, and is built for GPUs that have the other number.
+
+## What it finds
+- **32 assumed:** a reduction or scan that stops at 32 lanes, or `& 31` and `>> 5`, in code that also acts on
+  the whole wave: by `warpSize`, a ballot, or a broadcast from lane 0.
+- **64 assumed:** a HIP or ROCm branch that sets the width, mask or shift for 64 lanes on every target; a
+  shuffle that reads lane 32 or above; a SYCL `reqd_sub_group_size` that one of the targets does not have.
+
+Shuffles with an explicit width, and code that keeps to groups of 32 throughout, are right and stay quiet. So
+does 64 in a project that declares only gfx9 targets. A tuning limit of 64 is a note.
+
+## Why it matters
+gfx9 (MI50 to MI350) has 64 lanes, and gfx10 and later (Radeon) have 32. Such code compiles for both, and
+gives wrong sums on one.
+
+## Example
+```cpp
+for (int step = 16; step > 0; step /= 2) v += __shfl_down(v, step);  // before
+v = gfx_wave::reduce(v);                                             // after
+if (threadIdx.x % warpSize == 0) atomicAdd(out, v);
+```
+
+## Fix safety
+Unsafe. The whole function is rewritten onto the kernel set, or not at all. A constant outside a function is
+never rewritten, since no constant is right for both the host and the device: use `gfx_wave::size()` in device
+code and `gfx_wave::query_size()` on the host.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from migrator.findings import Finding, Level
+from migrator.languages import Language
+from migrator.project.tree import Project
+from migrator.source import Source
+
+from ._gpu_triggers import SHUFFLE_WORDS, WIDTH_WORDS, in_gpu_code
+
+if TYPE_CHECKING:
+    from ._wave.mixing import Mix
+    from ._wave.unit import Unit
+
+_CALLS = (*SHUFFLE_WORDS, b"allot", b"BALLOT", b"warpSize", b"lane_id", b"reqd_sub_group")
+
+TRIGGERS = in_gpu_code(*_CALLS, *WIDTH_WORDS, b"max_vector_", b"WF_SIZE", b"ub_group_size", b"ubGroupSize")
+
+_SETS_64 = rb"[ \t=({?](?:6[34]?|0[xX]0*(?:3[fF]|40)|0[xX][fF]{16})[uUlL]*[ \t]*(?:[;,:)}>/\r\n]|if\b)"
+
+
+def check(source: Source, project: Project) -> Iterable[Finding]:
+    calls_wave = any(word in source.data for word in _CALLS)
+    if not calls_wave and not re.search(rb"& ?31|% ?32|" + _SETS_64, source.data):
+        return ()
+    if source.language is Language.PYTHON and not calls_wave and b"hip" not in source.data.lower():
+        return ()
+    from ._wave.examining import examine
+
+    return examine(source, project, _find)
+
+
+def _find(unit: "Unit") -> Iterator[Finding]:
+    from ._wave.fixed_widths import fixed_widths, is_reported_where_set
+    from ._wave.mixing import mixes
+
+    yield from fixed_widths(unit)
+    for lanes in unit.widths():
+        splitting = unit.scopes(
+            rb"(?:[&%/]|>>)\s*\(?\s*(?:warpSize|3[12]\b|6[34]\b|0[xX][13][fF]\b)|lane_id", lanes
+        )
+        for scope in dict.fromkeys((*unit.wave_scopes(lanes), *splitting)):
+            for mix in mixes(unit, scope):
+                if not is_reported_where_set(mix):
+                    level = Level.NOTE if mix.kind == "unread ladder" else Level.WARNING
+                    yield Finding(level, mix.expr.start, mix.expr.end, _message(mix))
+
+
+def _message(mix: "Mix") -> str:
+    from ._wave.unit import gpus_with
+
+    code, other_gpus = f"`{mix.expr.written}`", gpus_with(96 - mix.assumed)
+    return {
+        "short ladder": f"these shuffles span 32 lanes, but {mix.other} counts whole waves, so on "
+        f"{other_gpus} half of each wave is left out; use `gfx_wave::reduce` or `gfx_wave::inclusive_scan`",
+        "unread ladder": f"these shuffles span 32 lanes, which is half a wave on {other_gpus}; if the whole "
+        f"wave is meant, use `gfx_wave::reduce`, and otherwise give them a width of 32",
+        "broadcast": f"{code} counts its source from the start of the wave, in code that works in groups of "
+        f"{mix.assumed}, so on {other_gpus} a group reads the wrong lane; give it the group's width, as in "
+        "`gfx_wave::broadcast(value, lane, 32)`",
+        "lane number": f"{code} takes a wave to have {mix.assumed} lanes, but {mix.other} spans the real "
+        f"one, so the two disagree on {other_gpus}; use `gfx_wave::lane_id()` and `gfx_wave::size()`",
+        "far shuffle": f"{code} makes a shuffle read lane 32 or above, which does not exist on {other_gpus}, "
+        f"so the result is wrong there; use `gfx_wave::reduce` or `gfx_wave::size()`",
+    }[mix.kind]

@@ -1,0 +1,69 @@
+"""`warpSize` is used where a compile-time constant is needed, which ROCm 7 refuses.
+
+## What it finds
+HIP's `warpSize`, or a macro or local constant that stands for it, as an array bound, a template argument, a
+launch bound, a `case` label, or in a `constexpr`, a `static_assert` or a global's initializer.
+
+Reading it at run time is right, and so is a project's own constant of that name.
+
+## Why it matters
+`warpSize` was `constexpr` up to ROCm 6. Since 7.0 it is not, and this code no longer compiles.
+
+## Example
+```cpp
+__shared__ float scratch[warpSize];          // before
+__shared__ float scratch[gfx_wave::size()];  // after
+```
+
+## Fix safety
+Unsafe, and only inside a device function. A struct's field or a global must be the same for the host and the
+device: size it by `gfx_wave::max_size`.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from migrator.findings import Finding, Level
+from migrator.project.tree import Project
+from migrator.source import Source
+
+from ._gpu_triggers import in_gpu_code
+
+if TYPE_CHECKING:
+    from migrator.syntax.cpp_definitions import Definition
+
+    from ._wave.constant_uses import ConstantUse
+    from ._wave.unit import Unit
+
+TRIGGERS = in_gpu_code(b"warpSize", b"WARP_SIZE", b"WARPSIZE", b"WAVE_SIZE", b"WAVEFRONT_SIZE")
+
+
+def check(source: Source, project: Project) -> Iterable[Finding]:
+    if not re.search(rb"warpSize(?<![.\w]warpSize)|WA(?:RP|VE|VEFRONT)_?SIZE", source.data):
+        return ()
+    from ._wave.examining import examine
+
+    return examine(source, project, _find)
+
+
+def _find(unit: "Unit") -> Iterator[Finding]:
+    from ._wave.constant_uses import constant_uses
+
+    macros: dict[Definition, ConstantUse] = {}
+    for use in constant_uses(unit):
+        subject = "`warpSize`" if use.name == "warpSize" else f"`{use.name}`, which stands for `warpSize`,"
+        message = (
+            f"{subject} is used in {use.context}, but it is no constant since ROCm 7.0, so this does not "
+            f"compile; use `gfx_wave::size()` in a device function, and `gfx_wave::max_size` as a bound "
+            f"elsewhere"
+        )
+        yield Finding(Level.ERROR, use.start, use.start + len(use.name), message)
+        if use.macro and use.macro.source is unit.source:
+            macros.setdefault(use.macro, use)
+    for macro, use in macros.items():
+        message = (
+            f"`{use.name}` stands for `warpSize`, which is no constant since ROCm 7.0, so its use at "
+            f"{unit.source.cite(use.start)} does not compile; use `gfx_wave::size()` in device functions"
+        )
+        yield Finding(Level.WARNING, macro.start, macro.value[1], message)

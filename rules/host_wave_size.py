@@ -1,0 +1,65 @@
+"""Host code reads a wave size that only the device pass of the compiler knows.
+
+## What it finds
+A constant or macro that depends on `__GFX9__`, `__gfx90a__`, `__HIP_DEVICE_COMPILE__` and the like, or HIP's
+own `warpSize`, in a host function that launches a kernel or allocates memory. In any other host function it
+is a note.
+
+## Why it matters
+Those macros are not defined in the host pass, which serves every target at once. With `__GFX9__ ? 64 : 32`
+the host launches blocks for 32 lanes, and the kernel on an MI300 indexes them by 64.
+
+## Example
+```cpp
+k<<<1, 4 * kWave>>>(out);                   // before
+k<<<1, 4 * gfx_wave::query_size()>>>(out);  // after
+```
+
+## Fix safety
+There is no fix: the answer is known only at run time, so what is computed from it cannot stay constant.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from migrator.findings import Finding, Level
+from migrator.languages import Language
+from migrator.project.tree import Project
+from migrator.source import Source
+
+from ._gpu_triggers import TARGET_WORDS, WIDTH_WORDS
+
+if TYPE_CHECKING:
+    from ._wave.unit import Unit
+
+TRIGGERS = {Language.CPP: (*WIDTH_WORDS, *TARGET_WORDS)}
+
+_LAUNCH = rb"<<<|Launch(?:Cooperative)?Kernel|LAUNCH_\w*KERNEL|dim3\b|[mM]alloc|std::vector<|new \w+\["
+_REMEDY = "ask the device at run time, with `gfx_wave::query_size()`"
+
+
+def check(source: Source, project: Project) -> Iterable[Finding]:
+    if not any(
+        word in source.data for word in (b"<<<", b"Launch", b"LAUNCH", b"dim3", b"alloc", b"__gfx", b"__GFX")
+    ):
+        return ()
+    from ._wave.examining import examine
+
+    return examine(source, project, _find)
+
+
+def _find(unit: "Unit") -> Iterator[Finding]:
+    from ._wave.host_uses import host_uses
+
+    for use in host_uses(unit):
+        launches = re.compile(_LAUNCH).search(unit.source.data, use.function.body, use.function.end)
+        if use.gpu is None:
+            fault = "is HIP's `warpSize`, which only device code can read since ROCm 7.0, so this does not compile"
+        else:
+            fault = (
+                f"is {use.on_device} in device code for {use.gpu.target} but {use.on_host} here on the host, "
+                f"so the launch or buffer does not fit the kernel"
+            )
+        level = Level.WARNING if launches else Level.NOTE
+        yield Finding(level, use.start, use.start + len(use.name), f"`{use.name}` {fault}; {_REMEDY}")

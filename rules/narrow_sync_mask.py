@@ -1,0 +1,73 @@
+"""A `_sync` function is given a mask that does not cover a 64-lane wave.
+
+## What it finds
+- A 32-bit literal, macro, constant or parameter as the mask of `__shfl_sync`, `__ballot_sync` and their kin.
+- A 64-bit mask that is meant to be full and is not: `0xffffffffULL`, or one with 15 digits.
+
+It is quiet where the project's own macro drops the mask under HIP, and under a test for 32 lanes.
+
+## Why it matters
+HIP's `_sync` functions need a mask of 8 bytes at either width, so a 32-bit one does not compile. The mask
+must also equal the active lanes, so a wide type with too few bits compiles, and is wrong on gfx9.
+
+## Example
+```cpp
+v = __shfl_down_sync(0xffffffff, v, 1);  // before
+v = gfx_wave::shuffle_down(v, 1);        // after
+```
+
+## Fix safety
+Unsafe. The whole function is rewritten onto the kernel set, or not at all. Code that counts in groups of 32
+keeps them, by an explicit width.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from migrator.findings import Finding, Level
+from migrator.project.tree import Project
+from migrator.source import Source
+
+from ._gpu_triggers import SHUFFLE_WORDS, in_gpu_code
+
+if TYPE_CHECKING:
+    from ._wave.unit import Unit
+
+_CALLS = (*SHUFFLE_WORDS, b"allot", b"BALLOT", b"any_sync", b"all_sync", b"__reduce_", b"syncwarp")
+
+TRIGGERS = in_gpu_code(*_CALLS, b"WARP", b"Warp", b"FULL_MASK", b"full_mask", b"FullMask")
+
+_REMEDY = "write `gfx_wave::full_mask()`, or call the `gfx_wave::` function that takes no mask"
+
+
+def check(source: Source, project: Project) -> Iterable[Finding]:
+    if not any(word in source.data for word in _CALLS) and not re.search(rb"0[xX][fF']{9}", source.data):
+        return ()
+    from ._wave.examining import examine
+
+    return examine(source, project, _find)
+
+
+def _find(unit: "Unit") -> Iterator[Finding]:
+    from ._wave.sync_masks import narrow_masks, short_full_masks
+
+    for setting, covered in short_full_masks(unit):
+        yield Finding(Level.WARNING, *setting.value, _too_short(setting.name, covered))
+    for scope in unit.wave_scopes(64):
+        for call, mask, lanes in narrow_masks(unit, scope):
+            if lanes:
+                yield Finding(Level.WARNING, mask.start, mask.end, _too_short(mask.written, lanes))
+                continue
+            message = (
+                f"`{mask.written}` is a 32-bit mask, and HIP's `{call.builtin.callee}` needs 64 bits at "
+                f"either width, so this does not compile for AMD; {_REMEDY}"
+            )
+            yield Finding(Level.ERROR, mask.start, mask.end, message)
+
+
+def _too_short(mask: str, lanes: int) -> str:
+    return (
+        f"`{mask}` names only {lanes} lanes, and a `_sync` mask must equal the active lanes, so it is wrong "
+        f"on a 64-lane GPU (MI50 to MI350); {_REMEDY}"
+    )

@@ -1,0 +1,73 @@
+"""Code reads `__AMDGCN_WAVEFRONT_SIZE`, which ROCm 7.2 no longer defines.
+
+## What it finds
+Tests and uses of `__AMDGCN_WAVEFRONT_SIZE` and `__AMDGCN_WAVEFRONT_SIZE__`, and a fixed number that a project
+defines in their place. It is a note where the code that runs without the macro gets the right width on every
+target, and quiet under a test for an older ROCm.
+
+## Why it matters
+`#if __AMDGCN_WAVEFRONT_SIZE == 64` now quietly takes its `#else` on an MI300, and a use in code does not
+compile. Older compilers had the macro, but gave the host 64 even for a 32-lane GPU.
+
+## Example
+```cpp
+__device__ int lane() { return threadIdx.x % __AMDGCN_WAVEFRONT_SIZE; }  // before
+__device__ int lane() { return threadIdx.x % gfx_wave::size(); }         // after
+```
+
+## Fix safety
+Unsafe, and only for a use inside a device function. Rewrite an `#if` as `if constexpr (gfx_wave::size() ==
+64)`, and a mask type as `gfx_wave::mask_t`.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from migrator.findings import Finding, Level
+from migrator.project.tree import Project
+from migrator.source import Source, decode
+
+from ._gpu_triggers import in_gpu_code
+
+if TYPE_CHECKING:
+    from ._wave.unit import Unit
+
+TRIGGERS = in_gpu_code(b"__AMDGCN_WAVEFRONT_SIZE")
+
+_REMEDY = (
+    "use `gfx_wave::size()` or `gfx_wave::mask_t` in device code, and `gfx_wave::query_size()` on the host"
+)
+
+
+def check(source: Source, project: Project) -> Iterable[Finding]:
+    from ._wave.examining import examine
+
+    return examine(source, project, _find)
+
+
+def _find(unit: "Unit") -> Iterator[Finding]:
+    from migrator.syntax.preprocessor import CONDITIONALS, code, directive_at
+
+    from ._wave.fallbacks import is_chain_right, is_irrelevant, stand_in_is_right
+
+    for word in re.finditer(rb"\b__AMDGCN_WAVEFRONT_SIZE(?:__)?\b", code(unit.source)):
+        name, directive = decode(word[0]), directive_at(unit.source, word.start())
+        if not any(unit.reaches(word.start(), lanes) for lanes in unit.widths()):
+            continue
+        stand_in = stand_in_is_right(unit, name)
+        if directive and directive.keyword == "define" and directive.body_start == word.start():
+            level = Level.NOTE if stand_in else Level.WARNING
+            effect = "so this number stands in for it" + (
+                "" if stand_in else ", and is wrong on some targets"
+            )
+        elif stand_in is not None or (directive and directive.keyword == "undef"):
+            continue
+        elif directive and directive.keyword in CONDITIONALS:
+            if is_irrelevant(unit, directive):
+                continue
+            level = Level.NOTE if is_chain_right(unit, directive) else Level.WARNING
+            effect = "so this test takes the same branch on every GPU"
+        else:
+            level, effect = Level.ERROR, "so this does not compile"
+        yield Finding(level, *word.span(), f"`{name}` is gone in ROCm 7.2, {effect}; {_REMEDY}")

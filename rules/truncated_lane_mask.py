@@ -1,0 +1,89 @@
+"""A lane mask is cut to 32 bits, which drops half of a 64-lane wave.
+
+## What it finds
+- A ballot, active mask or match that is stored in, cast to, passed as or returned as a 32-bit type.
+- One that is given to `__popc`, `__ffs`, `__clz` or `__brev`, or compared with `0xffffffff`.
+- A 32-bit constant shifted by a lane number, as in `1u << lane`.
+
+Masks are followed through local variables, and through the project's aliases, macros and short wrappers.
+Code that counts both halves of a mask, or that only 32 lanes run, is left alone.
+
+## Why it matters
+On gfx9 (MI50 to MI350) a mask has 64 bits. Lanes 32 to 63 silently vanish from counts, ranks and leader
+elections, and `-Wall -Wextra` says nothing.
+
+## Example
+```cpp
+unsigned voters = __ballot(flag);                  // before
+int n = __popc(voters);
+
+gfx_wave::mask_t voters = gfx_wave::ballot(flag);  // after
+int n = gfx_wave::count(voters);
+```
+
+## Fix safety
+Unsafe. The whole function is rewritten onto the kernel set, or not at all. A mask that is kept in memory or
+in a kernel's parameter is not rewritten: change it to `gfx_wave::mask64_t` on both sides.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from migrator.findings import Finding, Level
+from migrator.project.tree import Project
+from migrator.source import Source
+
+from ._gpu_triggers import MASK_WORDS, in_gpu_code
+
+if TYPE_CHECKING:
+    from ._wave.masks import Sink
+    from ._wave.unit import Unit
+
+TRIGGERS = in_gpu_code(*MASK_WORDS, b"warpSize", b"lane_id", b"read_exec")
+
+_LANE_BIT = rb"(?:1|[fF]|~0)[uU]?\)?\s*(?:<<|>>)\s*\(?\s*(?:[a-zA-Z_]|32)"
+_LOST = "so lanes 32 to 63 are lost on a 64-lane GPU (MI50 to MI350)"
+
+
+def check(source: Source, project: Project) -> Iterable[Finding]:
+    if not any(word in source.data for word in (*MASK_WORDS, b"read_exec")) and not re.search(
+        _LANE_BIT, source.data
+    ):
+        return ()
+    from ._wave.examining import examine
+
+    return examine(source, project, _find)
+
+
+def _find(unit: "Unit") -> Iterator[Finding]:
+    from ._wave.masks import narrow_shifts, truncations
+
+    if 64 not in unit.widths():
+        return
+    counting = unit.scopes(rb"__(?:popc|ffs|clz|brev)\s*\(|(?i:lane_?mask)", 64)
+    for scope in dict.fromkeys((*unit.wave_scopes(64), *counting)):
+        for sink in truncations(unit, scope):
+            yield Finding(Level.WARNING, sink.mask.start, sink.mask.end, _message(sink))
+    for scope in unit.scopes(_LANE_BIT + rb"|MASK\s*(?:<<|>>)", 64):
+        for shift in narrow_shifts(unit, scope):
+            message = (
+                f"`{shift.written}` shifts 32 bits by a lane number that reaches 63, {_LOST}; "
+                "write `gfx_wave::lane_bit(lane)` or `gfx_wave::lanes_below(lane)`"
+            )
+            yield Finding(Level.WARNING, shift.start, shift.end, message)
+
+
+def _message(sink: "Sink") -> str:
+    from ._wave.masks import NARROW_COUNTS
+
+    callee = sink.expr.callee
+    fault, remedy = {
+        "variable": (f"is kept in {sink.bits} bits", "declare the variable `gfx_wave::mask_t`"),
+        "store": (f"is stored in {sink.bits} bits", "keep masks in memory as `gfx_wave::mask64_t`"),
+        "cast": (f"is cast to {sink.bits} bits", "cast to `gfx_wave::mask_t`, or not at all"),
+        "return": (f"is returned in {sink.bits} bits", "return `gfx_wave::mask64_t`"),
+        "comparison": ("is compared with 32 ones", "compare with `gfx_wave::full_mask()`"),
+    }.get(sink.kind, (f"is given to `{callee}`, which takes 32 bits", ""))
+    remedy = remedy or f"use `gfx_wave::{NARROW_COUNTS.get(callee) or 'count'}` or a 64-bit function"
+    return f"the lane mask `{sink.mask.written}` {fault}, {_LOST}; {remedy}"
