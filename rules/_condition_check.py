@@ -17,7 +17,7 @@ class Difference(Enum):
     """The only ways in which a rewritten condition may differ."""
 
     NEWER = "newer AMD GPUs now match too"
-    REVIVED = "the test, which was always false in a Make build of Kokkos 4.2 or later, works there again"
+    REVIVED = "a branch that was dead in a Make build of Kokkos 4.2 or later comes back to life"
     NAVI = "gfx1100 counts as NAVI again, as it did before Kokkos 4.5"
 
 

@@ -75,10 +75,10 @@ def consequence(old: str, found: KokkosRange, system: BuildSystem = BuildSystem.
     option = architecture(old.upper().removeprefix(MACRO), system)
     if option.removed_in and coverage(found, option, system) is not Coverage.ALL:
         is_gone = coverage(found, option, system) is Coverage.NONE
-        effect = "ignores it and builds for the build host's GPU"
+        effect = "and now ignores it and builds for the build host's GPU"
         return (
             Level.ERROR if is_gone else Level.WARNING,
-            f"Kokkos {option.removed_in.series} removed `{old}`: it {effect}.",
+            f"Kokkos {option.removed_in.series} removed `{old}`, {effect}.",
         )
     return (
         Level.WARNING,

@@ -1,43 +1,65 @@
 """The real name that was meant by one that Kokkos never had."""
 
 import re
-from collections.abc import Sequence
-from difflib import SequenceMatcher
+from typing import NamedTuple
 
 from migrator.data.gpus import gpus_by_keyword
-from migrator.data.options import Option
+from migrator.data.options import ARCH, BuildSystem, Option, architecture, make_keywords, options
+from migrator.project.ranges import KokkosRange
 
-_PLACEHOLDER = (
-    r"XX|XYZ|YY|^X$|_X$|_$|ARCH$|^(?:MY|YOUR|SOME)_?|^(?:NAME|FOO|BAR|GPU|CPU|HOST|DEVICE|BACKEND"
-    r"|OPTION|TARGET|ID)(?:_?(?:NAME|TYPE|ID))?$"
-)
+from ._legacy import Coverage, coverage
+
+_STAND_INS = "NAME|FOO|BAR|GPU|CPU|HOST|DEVICE|BACKEND|OPTION|TARGET|ID|NONE|AUTO|DEFAULT"
+_PLACEHOLDER = rf"XX|XYZ|YY|(?:^|_)X?$|ARCH$|^(?:MY|YOUR|SOME)|^(?:{_STAND_INS})(?:_?(?:NAME|TYPE|ID))?$"
 _CLOSE = 0.76
+
+
+class Guess(NamedTuple):
+    name: str
+    is_repair: bool = False  # nothing else can have been meant
 
 
 def is_placeholder(keyword: str) -> bool:
     return re.search(_PLACEHOLDER, keyword.upper()) is not None
 
 
-def repaired(keyword: str) -> str | None:
-    """For a real GPU's number behind a wrong prefix, as in `GFX90A` or `VEGA942`, the keyword."""
-    number = re.fullmatch(r"(?:AMD_?)?(?:GFX|VEGA|NAVI)_?(\w+)", keyword.upper())
-    return f"AMD_GFX{number[1]}" if number and f"AMD_GFX{number[1]}" in gpus_by_keyword() else None
+def guess(keyword: str, prefix: str, found: KokkosRange, system: BuildSystem) -> Guess | None:
+    """An option is given with its prefix apart, and a bare keyword with none."""
+    keyword, shown = keyword.upper(), ARCH if prefix else ""
+    number = re.fullmatch(r"(?:AMD_?)?(?:GFX|VEGA|NAVI)_?(\w+)", keyword)
+    gpu = gpus_by_keyword().get(f"AMD_GFX{number[1]}") if number else None
+    if gpu and (system is BuildSystem.CMAKE or gpu.keyword in make_keywords()):
+        having = coverage(found, architecture(gpu.keyword, system), system)
+        if gpu.legacy_keyword and having in (Coverage.NONE, Coverage.SOME):
+            return Guess(shown + gpu.legacy_keyword)
+        # Without an old name to go back to, a release that lacks the new one ignores either.
+        return Guess(shown + gpu.keyword, having in (Coverage.ALL, Coverage.SOME) and prefix in ("", ARCH))
+    table = make_keywords() if system is BuildSystem.MAKE else options()
+    usable = [each for each in table.values() if coverage(found, each, system) is not Coverage.NONE]
+    misfiled = [each for each in usable if prefix and _keyword_of(each) == keyword]
+    of_its_kind = [
+        each for each in usable if system is BuildSystem.MAKE or each.name.startswith(prefix or ARCH)
+    ]
+    best = max(misfiled or of_its_kind, key=lambda each: _likeness(keyword, each), default=None)
+    if best is None or _likeness(keyword, best) < _CLOSE:
+        return None
+    return Guess(best.name if prefix else _keyword_of(best))
 
 
-def nearest(keyword: str, candidates: Sequence[Option]) -> Option | None:
-    def likeness(option: Option) -> float:
-        other = re.sub(r"^KOKKOS_(?:ARCH|ENABLE)_", "", option.name.upper())
-        score = SequenceMatcher(None, keyword.upper(), other).ratio()
-        # A dropped or added word, and a GPU's number under another generation's name.
-        words, others = set(keyword.upper().split("_")), set(other.split("_"))
-        if len(words ^ others) == 1 and words & others and (len(words & others) > 1 or words < others):
-            score = max(score, 0.8 + score / 10)
-        number = re.search(r"[A-Z]{4}(\d\d+)$", keyword.upper())
-        return (
-            max(score, 0.9)
-            if number and option.kind == "nvidia_gpu" and re.search(rf"\D{number[1]}$", other)
-            else score
-        )
+def _keyword_of(option: Option) -> str:
+    return option.name.split("_", 2)[2] if option.name.startswith("Kokkos_") else option.name
 
-    best = max(candidates, key=likeness, default=None)
-    return best if best and likeness(best) >= _CLOSE else None
+
+def _likeness(keyword: str, option: Option) -> float:
+    from difflib import SequenceMatcher
+
+    other = _keyword_of(option)
+    score = SequenceMatcher(None, keyword[:100], other).ratio()
+    words, others = set(keyword.split("_")), set(other.split("_"))
+    lacks_a_word = len(others - words) == 1 and words < others
+    # A compute capability under the name of another generation, as in AMPERE90.
+    number = re.search(r"^[A-Z]{2,}_?(\d\d+)$", keyword) if option.kind == "nvidia_gpu" else None
+    has_its_number = (
+        number and re.search(rf"\D{number[1]}$", other) and not keyword.startswith(("GFX", "MI", "VEGA"))
+    )
+    return max(score, 0.9 if has_its_number else 0.8 + score / 10 if lacks_a_word else 0)

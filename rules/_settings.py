@@ -2,20 +2,24 @@
 
 from collections.abc import Callable, Iterator
 
-from migrator.findings import Edit, Fix
+from migrator.findings import Edit, Finding, Fix, Level
 from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.project.definitions import templates_holding
 from migrator.project.scripts import holding
 from migrator.project.tree import Project
+from migrator.project.vendored import KOKKOS_MARKER
 from migrator.source import Source
-from migrator.syntax.uses import Name, Role, Use, names, use_of, uses
+from migrator.syntax.uses import Form, Name, Role, Use, is_only_shown, names, use_of, uses
 
 
-def settings_in(source: Source, is_suspect: Callable[[Name], bool]) -> Iterator[Use]:
+def settings_in(project: Project, source: Source, is_suspect: Callable[[Name], bool]) -> Iterator[Use]:
     """The syntax is read only for a name that is suspect."""
-    found = (use_of(source, name) for name in names(source) if is_suspect(name))
-    return (use for use in found if use.role is Role.SETS)
+    for use in (use_of(source, name) for name in names(source) if is_suspect(name)):
+        # Kokkos's own build logic keeps its results in upper-case variables.
+        is_internal = use.form is Form.COMMAND and use.name.text.isupper() and project.exists(KOKKOS_MARKER)
+        if use.role is Role.SETS and not is_internal:
+            yield use
 
 
 @remembered
@@ -30,11 +34,19 @@ def is_read_by_the_project(project: Project, name: str) -> bool:
 def builds_trilinos(source: Source) -> bool:
     """Trilinos declares further `Kokkos_ENABLE_` names, and up to 16.0 forgave their letter case."""
     return (
-        b"trilinos" in source.data.lower()
-        or b"TPL_ENABLE_" in source.data
+        b"TPL_ENABLE_" in source.data
+        or b"trilinos" in source.data.lower()
         or "trilinos" in source.path.lower()
     )
 
 
-def replace(source: Source, start: int, end: int, text: str, safe: bool) -> Fix:
-    return Fix((Edit(source.path, start, end, text),), safe)
+def fault(source: Source, name: Name, message: str, new: str = "", safe: bool = False) -> Finding:
+    """An error, with a fix if a new text is given; but a note in text that sets nothing."""
+    if is_only_shown(source, name.start):
+        return remark(name, message)
+    fix = Fix((Edit(source.path, name.start, name.end, new),), safe) if new else None
+    return Finding(Level.ERROR, name.start, name.end, message, fix)
+
+
+def remark(name: Name, message: str) -> Finding:
+    return Finding(Level.NOTE, name.start, name.end, message)

@@ -22,7 +22,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from migrator.data.gpus import gpus_by_keyword, renamed
+from migrator.data.gpus import renamed
+from migrator.data.macros import RENAME
 from migrator.data.options import ARCH, options
 from migrator.data.releases import Version
 from migrator.findings import Edit, Finding, Fix, Level
@@ -31,7 +32,7 @@ from migrator.project.versions import kokkos_at
 from migrator.source import Source
 from migrator.syntax.flags import group_of, remove, surely_together
 from migrator.syntax.layout import command_at
-from migrator.syntax.uses import Use, names, use_of
+from migrator.syntax.uses import Name, Use, is_only_shown, names, use_of
 
 from ._legacy import REPLACED, Coverage, comments, coverage
 from ._option_rename import Plan, combined, for_readers
@@ -45,49 +46,55 @@ _STRICTER = Version(3, 7)
 
 
 def check(source: Source, project: Project) -> Iterator[Finding]:
-    known = [
-        name for name in names(source) if name.text == ARCH + name.keyword and name.text.upper() in options()
-    ]
-    kinds = Counter(options()[text.upper()].kind for text in {name.text for name in known})
+    known = [name for name in names(source) if _kind(name)]
+    kinds = Counter({name.text: _kind(name) for name in known}.values())
     for name in known:
-        kind = options()[name.text.upper()].kind
-        if kinds[kind] > 1 and (use := use_of(source, name)).on and group_of(use).get(name.text) is use:
-            rivals = (each for each in group_of(use).values() if each.on and each.name.start < name.start)
+        if (
+            kinds[_kind(name)] > 1
+            and (use := use_of(source, name)).on
+            and group_of(use).get(name.text) is use
+        ):
+            earlier = (each for each in group_of(use).values() if each.on and each.name.start < name.start)
             rivals = (
-                each for each in rivals if getattr(options().get(each.name.text.upper()), "kind", "") == kind
+                each for each in earlier if _kind(each.name) == _kind(name) and surely_together(each, use)
             )
-            if first := next((each for each in rivals if surely_together(each, use)), None):
-                yield from _conflict(project, first, use, kind)
+            if first := next(rivals, None):
+                yield from _conflict(project, first, use)
 
 
-def _conflict(project: Project, first: Use, second: Use, kind: str) -> Iterator[Finding]:
+def _kind(name: Name) -> str:
+    option = options().get(name.text.upper())
+    return option.kind if option and option.name == name.text and name.text.startswith(ARCH) else ""
+
+
+def _conflict(project: Project, first: Use, second: Use) -> Iterator[Finding]:
     source, (start, end, _) = second.source, second.name
     found = kokkos_at(project, source, start)
-    pair = [options()[each.name.text.upper()] for each in (first, second)]
-    refusing = [release for release in found.releases if all(option.exists_in(release) for option in pair)]
-    if kind == "host":
-        refusing = [release for release in refusing if release >= _STRICTER]
-    elif re.search(
-        rb"ENABLE_%s(?::BOOL)?=(?i:off|0|false)" % _BACKENDS[kind],
-        source.data[slice(*command_at(source, start))],
-    ):
-        refusing = [release for release in refusing if release < _STRICTER]
-    is_one_gpu = second.name.keyword in (renamed(first.name.keyword), _legacy_name(first.name.keyword))
-    if not refusing and not (
-        is_one_gpu and found.releases[0] > pair[0].first and found.releases[0] > pair[1].first
-    ):
-        return
-    message = (
-        f"`{first.name.text}` and `{second.name.text}` are both on, and Kokkos refuses to configure with two."
+    is_refused = any(_refuses(release, first, second) for release in found.releases)
+    is_one_gpu = (renamed(first.name.keyword) or first.name.keyword) == (
+        renamed(second.name.keyword) or second.name.keyword
     )
-    fix = _leave_one(project, first, second) if is_one_gpu and found.is_decided else None
-    level = Level.ERROR if found.is_decided or not is_one_gpu else Level.NOTE
-    yield Finding(level, start, end, f"{message} Keep one.", fix, advice=found.advice)
+    both = f"`{first.name.text}` and `{second.name.text}` are both on"
+    message = f"{both}, and Kokkos refuses to configure with two. Keep one."
+    if is_only_shown(source, start) or (is_one_gpu and not found.is_decided):
+        yield from [Finding(Level.NOTE, start, end, message)] if is_refused else []
+    elif is_refused:
+        fix = _leave_one(project, first, second) if is_one_gpu else None
+        yield Finding(Level.ERROR, start, end, message, fix, advice=found.advice)
+    elif is_one_gpu and found.releases[0] >= RENAME:
+        message = f"{both}, and Kokkos no longer has the old one. Keep the new one."
+        yield Finding(Level.WARNING, start, end, message, _leave_one(project, first, second))
 
 
-def _legacy_name(keyword: str) -> str | None:
-    gpu = gpus_by_keyword().get(keyword)
-    return gpu.legacy_keyword if gpu and gpu.keyword == keyword else None
+def _refuses(release: Version, first: Use, second: Use) -> bool:
+    if not all(options()[use.name.text.upper()].exists_in(release) for use in (first, second)):
+        return False
+    if (kind := _kind(first.name)) == "host":
+        return release >= _STRICTER
+    backend_off = re.compile(rb"ENABLE_%s(?::BOOL)?=(?i:off|0|false)" % _BACKENDS[kind])
+    return release < _STRICTER or not backend_off.search(
+        first.source.data, *command_at(first.source, first.name.start)
+    )
 
 
 def _leave_one(project: Project, first: Use, second: Use) -> Fix | None:

@@ -39,7 +39,7 @@ from migrator.project.tree import Project
 from migrator.source import Source
 from migrator.syntax.flags import group_of, surely_together
 from migrator.syntax.statements import after, before
-from migrator.syntax.uses import Role, Use, names, speaks_of_the_rename, use_of
+from migrator.syntax.uses import Role, Use, is_only_shown, names, speaks_of_the_rename, use_of
 
 from ._legacy import Coverage, consequence, coverage, held, range_for_a_rename
 from ._option_rename import NO_CHANGE, Plan, cancel_both, new_option, plan, rename, stands_beside_the_new_name
@@ -70,7 +70,7 @@ def check(source: Source, project: Project) -> Iterator[Finding]:
 
 def _is_beside_the_new_name(use: Use) -> bool:
     """That is a conflict, and its fix leaves one of the two."""
-    twin = group_of(use).get(new_option(use))
+    twin = None if is_only_shown(use.source, use.name.start) else group_of(use).get(new_option(use))
     return bool(
         twin and use.on and twin.on and surely_together(*sorted((use, twin), key=lambda each: each.span))
     )

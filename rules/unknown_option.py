@@ -24,9 +24,9 @@ is unsafe, and so is going back to an old name for an old release.
 from collections.abc import Iterator
 
 from migrator.data.gpus import gpus_by_keyword
-from migrator.data.options import ARCH, BuildSystem, Option, architecture, make_keywords, options
+from migrator.data.options import ARCH, BuildSystem, Option, architecture, options
 from migrator.data.releases import Version, releases
-from migrator.findings import Finding, Level
+from migrator.findings import Finding
 from migrator.languages import Language
 from migrator.project.own_kokkos import declares
 from migrator.project.ranges import Basis, KokkosRange
@@ -35,13 +35,12 @@ from migrator.project.tree import Project
 from migrator.project.versions import kokkos_at
 from migrator.source import Source
 from migrator.syntax.flags import group_of
-from migrator.syntax.layout import in_comment
 from migrator.syntax.uses import Name, Use
 
 from ._keywords import judged_keywords
 from ._legacy import Coverage, coverage
-from ._nearest import is_placeholder, nearest, repaired
-from ._settings import builds_trilinos, is_read_by_the_project, replace, settings_in
+from ._nearest import Guess, guess, is_placeholder
+from ._settings import builds_trilinos, fault, is_read_by_the_project, remark, settings_in
 from ._triggers import ARCH_OPTIONS, ENABLE_OPTIONS, GENERATOR, outside_cpp
 
 TRIGGERS = outside_cpp(*ARCH_OPTIONS, *ENABLE_OPTIONS, GENERATOR)
@@ -50,25 +49,16 @@ _STRICT_IN_TRILINOS = Version(4, 5)
 
 
 def check(source: Source, project: Project) -> Iterator[Finding]:
-    for use in settings_in(source, _is_suspect):
-        option = options().get(use.name.text.upper())
-        if option is None:
-            yield from _never_declared(project, use)
-        elif option.name != use.name.text:
-            yield from _wrong_case(project, use, option)
-        elif use.may_be_on and not is_recipe(source):
-            found = kokkos_at(project, source, use.name.start)
-            if _is_too_new(found, option) and not _has_its_old_name_too(use) and not _is_own(project, use):
-                yield _too_new(source, use.name, option, found, BuildSystem.CMAKE)
+    for use in settings_in(project, source, _is_suspect):
+        findings = _judge(project, use)
+        if findings and not is_read_by_the_project(project, use.name.text):
+            yield from findings
     for name, option, found, system in judged_keywords(project, source):
-        if (
-            option is None
-            and not is_placeholder(name.text)
-            and name.text.upper() not in ("NONE", "AUTO", "DEFAULT")
-        ):
-            yield _unknown(source, name, "", found, system, is_on=True)
-        elif option and _is_too_new(found, option, system):
+        if option and _is_too_new(found, option, system):
             yield _too_new(source, name, option, found, system)
+        elif option is None and not is_placeholder(name.text):
+            meant = guess(name.text, "", found, system)
+            yield from [_misspelled(source, name, meant, found)] if meant else []
 
 
 def _is_suspect(name: Name) -> bool:
@@ -76,8 +66,18 @@ def _is_suspect(name: Name) -> bool:
     return option is None or option.name != name.text or option.first > releases()[0]
 
 
-def _is_own(project: Project, use: Use) -> bool:
-    return is_read_by_the_project(project, use.name.text) or declares(project, use.name.keyword)
+def _judge(project: Project, use: Use) -> list[Finding]:
+    option = options().get(use.name.text.upper())
+    if option is None:
+        return [] if is_placeholder(use.name.keyword) else _never_declared(project, use)
+    if option.name != use.name.text:
+        return [_wrong_case(project, use, option)]
+    if use.is_off or is_recipe(use.source):
+        return []
+    found = kokkos_at(project, use.source, use.name.start)
+    if not _is_too_new(found, option) or _has_its_old_name_too(use) or declares(project, use.name.keyword):
+        return []
+    return [_too_new(use.source, use.name, option, found, BuildSystem.CMAKE)]
 
 
 def _is_too_new(found: KokkosRange, option: Option, system: BuildSystem = BuildSystem.CMAKE) -> bool:
@@ -91,102 +91,60 @@ def _has_its_old_name_too(use: Use) -> bool:
 
 
 def _too_new(source: Source, name: Name, option: Option, found: KokkosRange, system: BuildSystem) -> Finding:
+    since = f"needs Kokkos {option.first}" if found.releases[0] < option.first else "is not in every release"
+    where = " in Make" if system is BuildSystem.MAKE else ""
+    message = f"`{name.text}` {since}{where}, and {found.evidence}, which ignores it."
     prefix = ARCH if name.text.startswith(ARCH) else ""
     gpu = gpus_by_keyword().get(name.text.removeprefix(prefix).upper())
-    needs = (
-        f"`{name.text}` needs Kokkos {option.first}"
-        if found.releases[0] < option.first
-        else f"Kokkos {found.releases[0]} lacks `{name.text}`"
-    )
-    message = (
-        f"{needs}{' in Make' if system is BuildSystem.MAKE else ''}, and {found.evidence}, which ignores it."
-    )
-    fix = None
-    if (
-        gpu
-        and gpu.legacy_keyword
-        and coverage(found, architecture(gpu.legacy_keyword, system), system) is Coverage.ALL
-    ):
-        message += f" Write `{prefix}{gpu.legacy_keyword}`, or move to a newer Kokkos."
-        fix = replace(source, name.start, name.end, prefix + gpu.legacy_keyword, safe=False)
-    else:
-        message += " Drop it, or move to a newer Kokkos."
-    return Finding(Level.NOTE if found.beyond_tables else Level.ERROR, name.start, name.end, message, fix)
-
-
-def _wrong_case(project: Project, use: Use, option: Option) -> Iterator[Finding]:
-    source, (start, end, text) = use.source, use.name
-    if is_read_by_the_project(project, text):
-        return
-    found = kokkos_at(project, source, start)
-    message = (
-        f"`{text}` has the wrong letter case, and Kokkos refuses to configure with it. Write `{option.name}`."
-    )
-    is_forgiven = builds_trilinos(source) and found.releases[0] < _STRICT_IN_TRILINOS
-    if is_forgiven or found.beyond_tables or _may_be_for_another_package(use, found):
-        yield Finding(
-            Level.NOTE, start, end, message.replace("and Kokkos", "and a standalone Kokkos 3 or later")
+    old = gpu.legacy_keyword if gpu else ""
+    if found.beyond_tables:
+        return remark(name, message)
+    if old and coverage(found, architecture(old, system), system) is Coverage.ALL:
+        return fault(
+            source, name, f"{message} Write `{prefix}{old}`, or move to a newer Kokkos.", prefix + old
         )
-    else:
-        yield Finding(Level.ERROR, start, end, message, replace(source, start, end, option.name, safe=True))
+    return fault(source, name, f"{message} Drop it, or move to a newer Kokkos.")
 
 
-def _may_be_for_another_package(use: Use, found: KokkosRange) -> bool:
-    """Other packages have upper-case options of their own, as Kokkos 2 had."""
-    return use.name.text.isupper() and (
-        is_recipe(use.source) or (found.basis is Basis.UNKNOWN and " builds " in found.evidence)
-    )
-
-
-def _never_declared(project: Project, use: Use) -> Iterator[Finding]:
+def _wrong_case(project: Project, use: Use, option: Option) -> Finding:
     source, name = use.source, use.name
-    if is_placeholder(name.keyword) or _is_own(project, use):
-        return
+    found = kokkos_at(project, source, name.start)
+    is_forgiven = builds_trilinos(source) and found.releases[0] < _STRICT_IN_TRILINOS
+    # Other packages have upper-case options of their own, as Kokkos 2 had.
+    is_anothers = name.text.isupper() and (is_recipe(source) or found.basis is Basis.FOREIGN)
+    if is_forgiven or is_anothers or found.beyond_tables:
+        return remark(name, f"A standalone Kokkos 3 or later takes `{name.text}` only as `{option.name}`.")
+    message = (
+        f"`{name.text}` has the wrong letter case, so Kokkos refuses to configure. Write `{option.name}`."
+    )
+    return fault(source, name, message, option.name, safe=True)
+
+
+def _never_declared(project: Project, use: Use) -> list[Finding]:
+    source, name = use.source, use.name
     found = kokkos_at(project, source, name.start)
     prefix = ARCH if name.text.upper().startswith(ARCH.upper()) else "Kokkos_ENABLE_"
-    finding = _unknown(source, name, prefix, found, BuildSystem.CMAKE, use.may_be_on)
-    is_sure = finding.fix is not None and finding.fix.safe
-    is_anothers = name.text.isupper() or (prefix != ARCH and builds_trilinos(source) and finding.fix is None)
-    yield finding._replace(level=Level.NOTE, fix=None) if is_anothers and not is_sure else finding
-
-
-def _unknown(
-    source: Source, name: Name, prefix: str, found: KokkosRange, system: BuildSystem, is_on: bool
-) -> Finding:
-    """A prefix is given for an option, and none for a bare keyword."""
-    keyword = name.keyword if prefix else name.text
-    meant, is_repair = _meant(keyword, prefix, found, system)
-    message = f"No Kokkos release has `{name.text}`, so it is ignored."
-    if found.beyond_tables:
-        message = (
-            f"The tables, up to Kokkos {releases()[-1]}, do not have `{name.text}`, and {found.evidence}."
-        )
-        return Finding(Level.NOTE, name.start, name.end, message)
-    if meant is None:
-        is_live = (
-            is_on and prefix and source.language is not Language.DOC and not in_comment(source, name.start)
-        )
-        return Finding(Level.ERROR if is_live else Level.NOTE, name.start, name.end, f"{message} Drop it.")
-    message += f" Write `{meant}`." if is_repair else f" Did you mean `{meant}`?"
-    return Finding(
-        Level.ERROR, name.start, name.end, message, replace(source, name.start, name.end, meant, is_repair)
+    meant = guess(name.keyword, prefix, found, BuildSystem.CMAKE)
+    if declares(project, name.keyword) or (name.text.isupper() and not (meant and meant.is_repair)):
+        return []
+    if meant:
+        # Bringing this one to life beside another GPU would be fatal.
+        others = (other for other in group_of(use).values() if other.may_be_on and other is not use)
+        gpus = {gpus_by_keyword().get(other.name.keyword) for other in others} - {None}
+        is_alone = gpus <= {gpus_by_keyword().get(meant.name.removeprefix(ARCH))}
+        return [_misspelled(source, name, meant._replace(is_repair=meant.is_repair and is_alone), found)]
+    message = f"No Kokkos release up to {releases()[-1]} has `{name.text}`, so it is ignored. Drop it."
+    is_doubtful = (
+        found.beyond_tables or source.language is Language.DOC or (prefix != ARCH and builds_trilinos(source))
     )
+    return [] if use.is_off else [remark(name, message) if is_doubtful else fault(source, name, message)]
 
 
-def _meant(keyword: str, prefix: str, found: KokkosRange, system: BuildSystem) -> tuple[str | None, bool]:
-    """The name that was meant, and whether that is certain."""
-    shown = ARCH if prefix else ""
-    if (new := repaired(keyword)) and (system is BuildSystem.CMAKE or new in make_keywords()):
-        legacy = gpus_by_keyword()[new].legacy_keyword
-        has_new = coverage(found, architecture(new, system), system)
-        if legacy and has_new in (Coverage.NONE, Coverage.SOME):
-            return shown + legacy, False
-        return shown + new, has_new is Coverage.ALL and prefix in ("", ARCH)
-    table = make_keywords() if system is BuildSystem.MAKE else options()
-    usable = [each for each in table.values() if coverage(found, each, system) is not Coverage.NONE]
-    same_kind = [
-        each for each in usable if system is BuildSystem.MAKE or each.name.startswith(prefix or ARCH)
-    ]
-    misfiled = [each for each in usable if prefix and each.name.split("_", 2)[-1] == keyword]
-    best = next(iter(misfiled), None) or nearest(keyword, same_kind)
-    return (best.name if prefix else best.name.removeprefix(ARCH)) if best else None, False
+def _misspelled(source: Source, name: Name, meant: Guess, found: KokkosRange) -> Finding:
+    cure = f"Write `{meant.name}`." if meant.is_repair else f"Did you mean `{meant.name}`?"
+    if found.beyond_tables:
+        return remark(
+            name, f"No release up to {releases()[-1]} has `{name.text}`, but {found.evidence}. {cure}"
+        )
+    message = f"No Kokkos release has `{name.text}`, so it is ignored. {cure}"
+    return fault(source, name, message, meant.name, meant.is_repair)

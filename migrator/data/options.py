@@ -23,7 +23,7 @@ class Option(NamedTuple):
     removed_in: Version | None = None
     absent_in: tuple[Version, ...] = ()
     successor: str = ""
-    after_removal: str = ""  # "fatal", "always_on", or else it is ignored
+    after_removal: str = ""  # "fatal", "always_on", "unknown", or else it is ignored
 
     def exists_in(self, release: Version) -> bool:
         gone = self.removed_in is not None and release >= self.removed_in

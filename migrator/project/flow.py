@@ -180,6 +180,12 @@ def _destinations(source: Source, start: int, end: int, cargo: Cargo) -> Iterato
     piped = re.search(rb"""(?:\$\(|`)echo "?$""", left)
     if piped and (rest := re.match(rb""""? *\| *tr (?:\S*(?:a-z|lower)|["'],["'])[^|)`]*[)`]""", right)):
         start, end = start - len(piped[0]), end + rest.end()
+    elif (
+        piped
+        and (rest := re.match(rb""""? *\| *cut -d ?["']?=["']? -f ?2-?[)`]""", right))
+        and cargo is Cargo.ARGUMENT
+    ):
+        start, end, cargo = start - len(piped[0]), end + rest.end(), Cargo.KEYWORD
     if name := holder_of(source, start, end):
         yield variable_at(source, start, name, cargo)
         if name == MAKE_VARIABLE and cargo is Cargo.KEYWORD and not is_for_cmake(source, start):

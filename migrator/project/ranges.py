@@ -17,6 +17,7 @@ class Basis(Enum):
     OWN = "Update that Kokkos to {} or later to release the fix."
     STATED = "Raise it to {} or later to release the fix."
     UNKNOWN = "Check that Kokkos out, or pass --kokkos-version if it is {} or later, to release the fix."
+    FOREIGN = "Pass --kokkos-version if that Kokkos is {} or later, to release the fix."
     DISPUTED = "Make the two agree, at {} or later, to release the fix."
     BOUND = "Raise that bound to {0}, or pass --kokkos-version {0}, to release the fix."
     ASSUMED = "Pass --kokkos-version if your Kokkos is older than {}."
@@ -30,7 +31,7 @@ class KokkosRange(NamedTuple):
 
     @property
     def is_decided(self) -> bool:
-        return self.basis not in (Basis.UNKNOWN, Basis.DISPUTED)
+        return self.basis not in (Basis.UNKNOWN, Basis.FOREIGN, Basis.DISPUTED)
 
     @property
     def advice(self) -> str:
@@ -48,8 +49,8 @@ def assumed() -> KokkosRange:
     )
 
 
-def unknown(evidence: str) -> KokkosRange:
-    return KokkosRange(releases(), Basis.UNKNOWN, evidence)
+def unknown(evidence: str, basis: Basis = Basis.UNKNOWN) -> KokkosRange:
+    return KokkosRange(releases(), basis, evidence)
 
 
 def exactly(text: str, basis: Basis, evidence: str) -> KokkosRange:
@@ -66,6 +67,8 @@ def _is_beyond_tables(text: str) -> bool:
 
 def union(ranges: Sequence[KokkosRange]) -> KokkosRange:
     """All the releases, on the evidence that holds a fix back the most."""
-    oldest = min(ranges, key=lambda each: (each.is_decided, each.releases[0]))
+    oldest = min(
+        ranges, key=lambda each: (each.is_decided, each.releases[0][:2], each.basis is not Basis.PIN)
+    )
     every = tuple(sorted({release for each in ranges for release in each.releases}))
     return oldest._replace(releases=every, beyond_tables=any(each.beyond_tables for each in ranges))

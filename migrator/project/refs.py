@@ -16,7 +16,11 @@ def range_of(package: str, ref: str, where: str, basis: Basis = Basis.PIN) -> Ko
     is_commit = re.fullmatch(r"(?=.*[a-f])[0-9a-f]{7,40}|\d{40}", ref) is not None
     if package != "kokkos" and not bundles_kokkos(package):
         is_fixed = is_commit or re.search(r"\d[._-]\d|^v?\d+$", ref) is not None
-        return unknown(f"{where} builds {package} at {ref}, whose Kokkos is unknown") if is_fixed else None
+        return (
+            unknown(f"{where} builds {package} at {ref}, whose Kokkos is unknown", Basis.FOREIGN)
+            if is_fixed
+            else None
+        )
     if ref in _MOVING:
         return KokkosRange(releases()[-1:], basis, f"{where} takes the newest {package.title()}")
     if package == "kokkos":

@@ -127,6 +127,19 @@ def is_printed(left: bytes, right: bytes) -> bool:
     return bool(printer and not is_captured and not re.search(rb"\||>(?!&2)", re.split(rb";|&&", right)[0]))
 
 
+def is_only_shown(source: Source, offset: int) -> bool:
+    """Whether a setting stands in a comment, a message or a table, and not in a command."""
+    left, right = before(source, offset), after(source, offset)
+    if in_comment(source, offset):
+        return True
+    if source.language is Language.DOC:
+        return b"cmake" not in left and re.search(rb"^\s*\||->|-&gt;|<t[dD]|\S {2,}\S", left) is not None
+    if source.language is Language.CMAKE:
+        command = cmake.command_at(source, offset)
+        return command is not None and command.name == "message"
+    return is_printed(left, right) and not re.search(rb"""echo +["']?(?:c?make|-D)""", left)
+
+
 def _in_sentence(left: bytes, right: bytes) -> bool:
     is_among_words = re.search(rb"\b[A-Za-z]+ [a-z]+,? `*$", left) and not re.search(
         rb"\b(?:grep|in|sed) ", left
