@@ -1,4 +1,4 @@
-"""A file's bytes. Every position in the program is a byte offset into them."""
+"""A file's bytes, after any BOM. Every position in the program is a byte offset into them."""
 
 import re
 from bisect import bisect_right
@@ -22,9 +22,9 @@ class Source(Memo):
     def __init__(self, path: str, data: bytes, language: Language) -> None:
         super().__init__()
         self.path = path  # from the project's root, with forward slashes
-        self.data = data
+        self.bom = BOM if data.startswith(BOM) else b""
+        self.data = data.removeprefix(BOM)
         self.language = language
-        self.first = len(BOM) if data.startswith(BOM) else 0
 
     @property
     def name(self) -> str:
@@ -35,7 +35,7 @@ class Source(Memo):
 
     @remembered
     def line_starts(self) -> list[int]:
-        return [self.first, *(newline.end() for newline in re.finditer(b"\n", self.data))]
+        return [0, *(newline.end() for newline in re.finditer(b"\n", self.data))]
 
     def line_number(self, offset: int) -> int:
         return max(1, bisect_right(self.line_starts(), offset))

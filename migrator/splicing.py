@@ -87,9 +87,9 @@ def with_line_ends(edit: Edit, source: Source | None) -> str:
 
 def _splice(project: Project, path: str, edits: list[Edit]) -> Rewrite:
     source = project.source(path)
-    old = source.data if source else project.read(path)
-    data = old or b""
-    pieces, shifts, done, growth = [], [], 0, 0
+    old = source.bom + source.data if source else project.read(path)
+    data = source.data if source else old or b""
+    pieces, shifts, done, growth = [source.bom if source else b""], [], 0, 0
     for edit in edits:
         if edit.start < done:
             continue  # a comment whose place another edit has replaced

@@ -62,8 +62,7 @@ def missed_by(test: Comparison) -> dict[str, str]:
         )
         if spelling and not chain_matches(test.source, test.chain, test.subject, new):
             missed[spelling] = new
-    is_catch_all = test.kind != "equals" and test.matches("VOLTA70") and test.matches("_")
-    return {} if is_catch_all or has_a_twin(test, missed) or _is_a_shim(test, missed) else missed
+    return {} if has_a_twin(test, missed) or _is_a_shim(test, missed) else missed
 
 
 def has_a_twin(test: Comparison, missed: dict[str, str]) -> bool:

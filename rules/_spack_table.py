@@ -114,6 +114,6 @@ def _map_by_version(source: Source, recipe: "Recipe", wanted: dict[str, str]) ->
 
 
 def _above_comments(source: Source, line: int) -> int:
-    while line > source.first and source.line(line - 1).lstrip().startswith(b"#"):
+    while line > 0 and source.line(line - 1).lstrip().startswith(b"#"):
         line = source.line_start(line - 1)
     return line

@@ -33,7 +33,9 @@ def changes_files(case):
 
 
 def laid(case, root, change=lambda data: data):
-    return lay(root, {name: change(data) for name, data in contents(case["files"]).items()}, case.get("setup"))
+    return lay(
+        root, {name: change(data) for name, data in contents(case["files"]).items()}, case.get("setup")
+    )
 
 
 def run(case, root, *arguments):
@@ -49,7 +51,11 @@ def judge(case, root, before):
         assert shell(root, command) == wanted, command
     for name, data in snapshot(root).items():
         for pattern, command in SYNTAX_JUDGES.items():
-            if before.get(name, data) != data and re.search(pattern, name) and (complaint := shell(root, command.format(name))):
+            if (
+                before.get(name, data) != data
+                and re.search(pattern, name)
+                and (complaint := shell(root, command.format(name)))
+            ):
                 (root / name).write_bytes(before[name])
                 assert shell(root, command.format(name)), f"the fix broke {name}: {complaint}"
                 (root / name).write_bytes(data)

@@ -86,24 +86,34 @@ def variable_at(source: Source, offset: int, name: str, cargo: Cargo = Cargo.KEY
 @remembered
 def follow_variable(project: Project, first: Variable) -> Flow:
     flow = Flow(first.name, [], [], [])
-    pending, seen = [first], {first}
+    pending: list[tuple[Variable, Place | None]] = [(first, None)]
+    seen = {first}
     while pending:
-        variable = pending.pop()
-        for source in _readers(project, variable):
-            for reference in references(source, variable.name):
-                if source is variable.source and variable.job and not variable.job.holds(reference.start):
-                    continue
-                for step in _steps(source, reference, variable.cargo):
-                    if isinstance(step, Sink):
-                        flow.sinks.append(step)
-                    elif isinstance(step, Comparison):
-                        flow.tests.append(step)
-                    elif isinstance(step, Place):
-                        flow.other_uses.extend([] if source.language is Language.DOC else [step])
-                    elif step not in seen:
-                        seen.add(step)
-                        pending.append(step)
+        variable, origin = pending.pop()
+        found = list(_references_to(project, variable))
+        # A copy that nothing here reads is for some other program.
+        if origin and not found and variable.name != MAKE_VARIABLE:
+            flow.other_uses.append(origin)
+        for source, reference in found:
+            for step in _steps(source, reference, variable.cargo):
+                if isinstance(step, Sink):
+                    flow.sinks.append(step)
+                elif isinstance(step, Comparison):
+                    flow.tests.append(step)
+                elif isinstance(step, Place):
+                    flow.other_uses.append(step)
+                elif step not in seen:
+                    seen.add(step)
+                    pending.append((step, Place(source, reference.start)))
+    flow.other_uses[:] = [place for place in flow.other_uses if place.source.language is not Language.DOC]
     return flow
+
+
+def _references_to(project: Project, variable: Variable) -> Iterator[tuple[Source, Reference]]:
+    for source in _readers(project, variable):
+        for reference in references(source, variable.name):
+            if source is not variable.source or not variable.job or variable.job.holds(reference.start):
+                yield source, reference
 
 
 def _readers(project: Project, variable: Variable) -> list[Source]:
@@ -155,7 +165,9 @@ def _steps(source: Source, reference: Reference, cargo: Cargo) -> list[Step]:
     if tests := _tests_by_offset(source).get(start):
         return list(tests) if cargo is Cargo.KEYWORD else [Place(source, start)]
     steps = [] if is_changed else list(_destinations(source, start, end, cargo))
-    return steps or ([] if _is_harmless(source, start, end) else [Place(source, start)])
+    if not any(isinstance(step, Sink) for step in steps) and _is_harmless(source, start, end):
+        return []
+    return steps or [Place(source, start)]
 
 
 def _destinations(source: Source, start: int, end: int, cargo: Cargo) -> Iterator[Step]:

@@ -22,10 +22,7 @@ _IMPLIED = {"+kokkos", "+rocm", "+hip"}
 @remembered
 def is_recipe(source: Source) -> bool:
     is_named_so = source.language is Language.PYTHON and source.name == "package.py"
-    return (
-        is_named_so
-        and re.search(rb"(?m)^(?:\xef\xbb\xbf)?(?:from spack|class \w+\(.*Package)", source.data) is not None
-    )
+    return is_named_so and re.search(rb"(?m)^(?:from spack|class \w+\(.*Package)", source.data) is not None
 
 
 def read_recipe(source: Source) -> "Recipe | None":

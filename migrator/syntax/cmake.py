@@ -59,7 +59,7 @@ def _read(source: Source) -> _Reading:
     name, start, depth = "", 0, 0
     arguments: list[Argument] = []
     block: Block | None = None
-    for token in re.compile(_TOKEN).finditer(source.data, source.first):
+    for token in re.finditer(_TOKEN, source.data):
         text = token[0]
         if token["comment"]:
             reading.comments.append(token.span())

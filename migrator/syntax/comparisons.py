@@ -31,7 +31,9 @@ class Comparison(NamedTuple):
     def matches(self, keyword: str) -> bool:
         for text, replacement in self.aliases:
             keyword = keyword.replace(text, replacement)
-        return any(_matches(self.kind, pattern, keyword) for pattern in self.patterns)
+        # A pattern that takes anything, as the last arm of a `case` does, is no test of the value.
+        tests = (pattern for pattern in self.patterns if not _matches(self.kind, pattern, "_"))
+        return any(_matches(self.kind, pattern, keyword) for pattern in tests)
 
 
 def _matches(kind: Kind, pattern: str, keyword: str) -> bool:

@@ -14,11 +14,7 @@ def _instructions(source: Source) -> list[tuple[int, bool]]:
     found: list[tuple[int, bool]] = []
     continued = False
     terminators: list[bytes] = []
-    fold = (
-        b"`"
-        if re.match(rb"(?i)(?:#[^\n]*\n)*?#\s*escape\s*=\s*`", source.data[source.first :][:500])
-        else b"\\"
-    )
+    fold = b"`" if re.match(rb"(?i)(?:#[^\n]*\n)*?#\s*escape\s*=\s*`", source.data[:500]) else b"\\"
     for start in source.line_starts():
         line = source.line(start).strip()
         if terminators and not continued:

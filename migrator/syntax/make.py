@@ -14,7 +14,7 @@ def _defines(source: Source) -> list[tuple[int, int]]:
     """The outermost `define` blocks. Their lines are a value, so a comment in one would be part of it."""
     spans, depth, start = [], 0, 0
     pattern = (
-        rb"(?m)(?:^|(?<=\A\xef\xbb\xbf))[ \t]*(?:(?:(?:override"
+        rb"(?m)^[ \t]*(?:(?:(?:override"
         rb"|export)[ \t]+)*(define)[ \t]+[^\s=:?+]|endef\b)"
     )
     for word in re.finditer(pattern, source.data):

@@ -54,7 +54,7 @@ class Branch:
 
 @remembered
 def code(source: Source) -> bytes:
-    """The file with blanks for its BOM, its comments and the insides of its string literals."""
+    """The file with blanks for its comments and the insides of its string literals."""
 
     def blank(found: re.Match[bytes]) -> bytes:
         text = found[0]
@@ -62,7 +62,7 @@ def code(source: Source) -> bytes:
             return b" " * len(text)
         return text if text[0] == ord("'") or len(text) < 2 else b'"%s"' % (b" " * (len(text) - 2))
 
-    return b" " * source.first + re.sub(_COMMENT_OR_LITERAL, blank, source.data[source.first :])
+    return re.sub(_COMMENT_OR_LITERAL, blank, source.data)
 
 
 @remembered

@@ -52,12 +52,12 @@ class Recipe(NamedTuple):
 def read(source: Source) -> Recipe | None:
     """None for a file that is not valid Python."""
     # libcst counts bytes of its own UTF-8, so it gets ASCII of the file's length.
-    text = re.sub(rb"[\x80-\xff]", b"_", source.data[source.first :]).decode()
+    text = re.sub(rb"[\x80-\xff]", b"_", source.data).decode()
     try:
         module = cst.parse_module(text)
     except cst.ParserSyntaxError:
         return None
-    reader = _Reader(source.first)
+    reader = _Reader()
     MetadataWrapper(module, unsafe_skip_copy=True).visit(reader)
     return reader.recipe
 
@@ -108,10 +108,9 @@ def _specs(test: cst.BaseExpression, holds: bool) -> list[tuple[str, bool]]:
 class _Reader(cst.CSTVisitor):
     METADATA_DEPENDENCIES = (ByteSpanPositionProvider,)
 
-    def __init__(self, shift: int) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.recipe = Recipe([], [], [], [], [], [])
-        self._shift = shift
         self._path: list[cst.CSTNode] = []
 
     def on_visit(self, node: cst.CSTNode) -> bool:
@@ -126,7 +125,7 @@ class _Reader(cst.CSTVisitor):
 
     def _span(self, node: cst.CSTNode) -> Span:
         span = self.get_metadata(ByteSpanPositionProvider, node)
-        return span.start + self._shift, span.start + span.length + self._shift
+        return span.start, span.start + span.length
 
     def _guard(self, node: cst.CSTNode | None, specs: list[tuple[str, bool]]) -> None:
         if node:

@@ -39,11 +39,7 @@ class _Reading(NamedTuple):
 @remembered
 def _read(source: Source) -> _Reading:
     # The grammar knows neither CRLF nor the `${{ }}` of CI templates. Lengths stay as they are.
-    text = (
-        (b" " * source.first + source.data[source.first :])
-        .replace(b"\\\r\n", b" \\\n")
-        .replace(b"\r\n", b"\n\n")
-    )
+    text = source.data.replace(b"\\\r\n", b" \\\n").replace(b"\r\n", b"\n\n")
     text = re.sub(rb"\$\{\{[^{}\n]*\}\}", lambda template: b"_" * len(template[0]), text)
     closed, doubts = [], [len(text)]
     pending = [parse("bash", text)]

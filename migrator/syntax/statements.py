@@ -57,7 +57,7 @@ def in_line_comment(source: Source, offset: int, marker: bytes = b"#") -> bool:
 @remembered
 def _comment_start(source: Source, line_start: int, marker: bytes) -> int:
     end = source.line_end(line_start)
-    tokens = re.compile(rb"""\\.|"[^"]*"|'[^']*'|(?<![^\s;\xbf])(%s)""" % marker)
+    tokens = re.compile(rb"""\\.|"[^"]*"|'[^']*'|(?<![^\s;])(%s)""" % marker)
     return next(
         (token.start() for token in tokens.finditer(source.data, line_start, end) if token[1]), end + 1
     )

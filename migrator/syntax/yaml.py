@@ -52,7 +52,7 @@ class Entry:
 def outline(source: Source) -> Entry:
     root = Entry("file", 0, len(source.data), None)
     # The grammar gives up on bytes that are not UTF-8.
-    text = source.data[: source.first] + re.sub(rb"[\x80-\xff]", b"_", source.data[source.first :])
+    text = re.sub(rb"[\x80-\xff]", b"_", source.data)
     pending = [(parse("yaml", text), root, 0)]
     while pending:
         node, parent, depth = pending.pop()
