@@ -15,7 +15,7 @@ _COMMENT = (
 )
 _REMARK_OPENERS = {Language.CPP: (b"//", b"/*"), Language.DOC: (b"#", b"<!--", b"%")}
 _OPENS_A_BLOCK = rb"(?<!<)<<-?[ \t]?[\"'\\]?([A-Z_]\w*)|(```|~~~|'''|\"\"\")"
-_MAX_STATEMENT_LINES = 500
+_MAX_STATEMENT_LINES = 200
 
 
 class Suppression(NamedTuple):

@@ -33,8 +33,8 @@ class Scope:
 
     def add_folder(self, prefix: str, listed: Iterable[str]) -> None:
         settings = self.project.settings
-        patterns = [each for each in settings.exclude if settings.force_exclude or not matches(prefix, each)]
-        patterns = patterns if prefix else list(settings.exclude)
+        overrides = bool(prefix) and not settings.force_exclude
+        patterns = [each for each in settings.exclude if not (overrides and matches(prefix, each))]
         self.paths.update((path for path in listed if not matches(path, *patterns)) if patterns else listed)
         self._folders.append(prefix)
 

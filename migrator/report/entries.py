@@ -1,8 +1,9 @@
 """Findings as a report shows them: with a path from the working folder, lines and columns."""
 
+import re
 from collections.abc import Iterable
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from migrator.checking import Diagnostic
 from migrator.outcome import Reported, shown_path
@@ -62,16 +63,10 @@ def positions(source: Source, offsets: Iterable[int]) -> dict[int, Position]:
     return result
 
 
-def as_json(value: Any) -> str:
+def as_json(value: object, indent: int | None = None) -> str:
+    """In ASCII, with no lone surrogate, and with no "##[", which would start a command in a CI log."""
     import json
 
-    # In a CI log, "##[" would start a command.
-    return json.dumps(_valid(value), indent=2).replace("##[", "##\\u005b") + "\n"
-
-
-def _valid(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {_valid(key): _valid(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_valid(each) for each in value]
-    return readable(value) if isinstance(value, str) else value
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    text = re.sub(r"[^\0-~]+", lambda found: json.dumps(readable(found[0]))[1:-1], text)
+    return text.replace("##[", r"##\u005b") + "\n"

@@ -16,4 +16,4 @@ def render(report: Report) -> str:
         }
         for entry in report.entries
     ]
-    return as_json({"findings": findings, "summary": report.summary._asdict()})
+    return as_json({"findings": findings, "summary": report.summary._asdict()}, indent=2)
