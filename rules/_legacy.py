@@ -3,7 +3,7 @@
 from enum import Enum, auto
 
 from migrator.data.macros import MACRO, RENAME
-from migrator.data.options import FIRST_WITHOUT_MAKEFILE, BuildSystem, Option, architecture
+from migrator.data.options import ARCH, FIRST_WITHOUT_MAKEFILE, BuildSystem, Option, architecture
 from migrator.data.releases import Version
 from migrator.findings import Comment, Finding, Level
 from migrator.project.ranges import Basis, KokkosRange, union
@@ -83,6 +83,13 @@ def consequence(old: str, found: KokkosRange, system: BuildSystem = BuildSystem.
     return (
         Level.WARNING,
         f"`{old}` is deprecated: Kokkos {RENAME.series} renamed it, and will ignore it once it is removed.",
+    )
+
+
+def cache_advice(keyword: str) -> str:
+    return (
+        f"An existing build folder still has {ARCH}{keyword} in its cache, and Kokkos then refuses to "
+        f"configure: pass -U{ARCH}{keyword} once, or use a fresh folder."
     )
 
 

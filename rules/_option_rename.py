@@ -30,7 +30,7 @@ from migrator.syntax.layout import command_at
 from migrator.syntax.uses import Form, Role, Use, uses
 
 from ._definers import define_both, is_done
-from ._legacy import CURE, KEPT, REPLACED, Coverage, comments, coverage, range_for_a_rename
+from ._legacy import CURE, KEPT, REPLACED, Coverage, cache_advice, comments, coverage, range_for_a_rename
 from ._readers import readers_in
 from ._triggers import FAMILY_WORDS
 
@@ -82,12 +82,7 @@ def plan(project: Project, use: Use) -> Plan:
         *for_readers(project, use.name.keyword),
         *(part for each in together for part in _around(project, each)),
     ]
-    advice = (
-        f"An existing build folder still has {use.name.text} in its cache, and Kokkos then "
-        "refuses to configure: "
-        f"pass -U{use.name.text} once, or use a fresh folder."
-    )
-    return combined(parts, advice)
+    return combined(parts, cache_advice(use.name.keyword))
 
 
 def combined(parts: list[Plan], advice: str = "") -> Plan:

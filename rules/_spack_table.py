@@ -106,7 +106,8 @@ def _map_by_version(source: Source, recipe: "Recipe", wanted: dict[str, str]) ->
         f"{body}{indent}return renamed.get(name.lower(), name)\n"
         f"{body}return name\n\n"
     )
-    edits = [Edit(source.path, top, top, method)]
+    # As a replacement, it comes after the comment that is inserted at the same place.
+    edits = [Edit(source.path, top, top + 1, method + source.text(top, top + 1))]
     for start, end in recipe.assemblies:
         edits += [Edit(source.path, start, start, f"self.{_METHOD}("), Edit(source.path, end, end, ")")]
     slot = CommentSlot(top, f"{indent}# ")

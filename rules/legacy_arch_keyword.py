@@ -40,7 +40,7 @@ from migrator.syntax.statements import after, before
 from migrator.syntax.uses import is_printed, speaks_of_the_rename
 
 from ._keywords import ranges_met
-from ._legacy import REPLACED, Coverage, comments, consequence, coverage, held
+from ._legacy import REPLACED, Coverage, cache_advice, comments, consequence, coverage, held
 from ._option_rename import Plan, combined, for_readers
 from ._readers import accept_both, chain_matches, has_a_twin, missed_by
 from ._triggers import FAMILY_WORDS, outside_cpp
@@ -104,7 +104,7 @@ def _keyword(project: Project, source: Source, start: int, end: int, new: str) -
         "" if route.source is source and route.offset == start else f" It reaches Kokkos at {route.cite()}."
     )
     message += f" The fix is unsafe: {planned.risk}." if planned.risk else ""
-    advice = f"An existing CMake build folder needs -UKokkos_ARCH_{old.upper()} once." if is_an_option else ""
+    advice = cache_advice(old.upper()) if is_an_option else ""
     return [Finding(level, start, end, message, planned.fix._replace(advice=advice), advice=met[0][0].advice)]
 
 

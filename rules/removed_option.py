@@ -37,7 +37,7 @@ from migrator.syntax.uses import Name, Use
 from migrator.syntax.variables import references
 
 from ._keywords import judged_keywords
-from ._legacy import Coverage, coverage
+from ._legacy import releases_for
 from ._settings import builds_trilinos, fault, remark, settings_in
 from ._triggers import GENERATOR, outside_cpp
 
@@ -74,7 +74,7 @@ def _removed(
     source: Source, name: Name, option: Option, found: KokkosRange, system: BuildSystem = BuildSystem.CMAKE
 ) -> list[Finding]:
     gone = option.removed_in
-    if gone is None or found.releases[-1] < gone or coverage(found, option, system) is Coverage.ALL:
+    if gone is None or releases_for(found, system)[-1] < gone:
         return []
     successor = option.successor if name.text.startswith("Kokkos_") else option.successor.removeprefix(ARCH)
     effect = _EFFECTS[option.after_removal if system is BuildSystem.CMAKE else ""]
