@@ -34,3 +34,11 @@ def in_build_code(*words: bytes) -> dict[Language, tuple[bytes, ...]]:
 
 def everywhere(*words: bytes) -> dict[Language, tuple[bytes, ...]]:
     return dict.fromkeys(Language, words)
+
+
+def in_cpp(*words: bytes) -> dict[Language, tuple[bytes, ...]]:
+    return {Language.CPP: words}
+
+
+def in_python(*words: bytes) -> dict[Language, tuple[bytes, ...]]:
+    return {Language.PYTHON: words}

@@ -23,23 +23,15 @@ from collections.abc import Iterator
 from migrator.data.macros import amd_macros
 from migrator.data.options import options
 from migrator.findings import Edit, Finding, Fix, Level
-from migrator.languages import Language
 from migrator.project.definitions import definitions
 from migrator.project.tree import Project
 from migrator.source import Source
 from migrator.syntax import preprocessor
 from migrator.syntax.conditions import Term, condition
 
-TRIGGERS = {
-    Language.CPP: (
-        b" KOKKOS_ARCH_",
-        b"\tKOKKOS_ARCH_",
-        b"(KOKKOS_ARCH_",
-        b"!KOKKOS_ARCH_",
-        b"|KOKKOS_ARCH_",
-        b"&KOKKOS_ARCH_",
-    )
-}
+from ._triggers import in_cpp
+
+TRIGGERS = in_cpp(b"KOKKOS_ARCH_")
 
 _TRUTH_VALUES = ("()", "!", "&&", "||")
 

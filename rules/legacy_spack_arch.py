@@ -28,7 +28,6 @@ from migrator.data.gpus import renamed
 from migrator.data.macros import RENAME
 from migrator.data.options import ARCH, architecture
 from migrator.findings import Edit, Finding, Fix, Level
-from migrator.languages import Language
 from migrator.project.recipes import is_recipe, range_in_recipe, read_recipe, version_query
 from migrator.project.tree import Project
 from migrator.source import Source
@@ -38,12 +37,12 @@ from migrator.syntax.uses import Role, Use, names, use_of
 from ._legacy import KEPT, REPLACED, Coverage, comments, coverage, held
 from ._option_rename import cancel_both
 from ._spack_table import check_tables, in_a_recipe
-from ._triggers import LEGACY_KEYWORDS
+from ._triggers import LEGACY_KEYWORDS, in_python
 
 if TYPE_CHECKING:
     from migrator.syntax.recipe import Recipe
 
-TRIGGERS = {Language.PYTHON: LEGACY_KEYWORDS}
+TRIGGERS = in_python(*LEGACY_KEYWORDS)
 
 
 def check(source: Source, project: Project) -> Iterator[Finding]:
