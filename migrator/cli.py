@@ -1,5 +1,7 @@
 """The `migrate` command: its flags."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -70,6 +72,9 @@ def main(**given: Any) -> None:
         raise click.UsageError("--write-baseline does not go with --fix or --diff.")
     if given["statistics"] and given["output_format"] not in ("full", "concise", "json"):
         raise click.UsageError(f"--statistics has no {given['output_format']} format.")
+    # A run keeps most of what it makes, so collecting is mostly wasted, and at exit wholly.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         status = _dispatch(given)
     except KeyboardInterrupt:

@@ -92,9 +92,11 @@ class Targets:
         elif not listing.by_git and paths and os.path.lexists(f"{root}/.git"):
             self.remarks.append(f"Git lists no files in {root}, so those that it ignores were checked too.")
         self.unreadable += [error for error in listing.unreadable if files.is_within(error.filename, folder)]
-        special = [path for path in paths if path.endswith(("/", f"/{SETTINGS_FILE}"))]
-        if repositories := tuple(path for path in special if path.endswith("/")):
-            paths = [path for path in paths if not path.startswith(repositories)]
+        special = [path for path in paths if path.endswith(("/", f"/{SETTINGS_FILE}", f"/{KOKKOS_MARKER}"))]
+        repositories = tuple(path for path in special if path.endswith("/"))
+        copies = tuple(path.removesuffix(KOKKOS_MARKER) for path in special if path.endswith(KOKKOS_MARKER))
+        if foreign := repositories + copies:
+            paths = [path for path in paths if not path.startswith(foreign)]
         scope.add_folder(prefix, paths)
         for path in special:
             if path in scope.paths:

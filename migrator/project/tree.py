@@ -12,6 +12,14 @@ from migrator.settings import Settings
 from migrator.source import Source
 
 
+class _KeptContents:
+    """Questions about a project search the same files again and again."""
+
+    def __init__(self) -> None:
+        self.by_path: dict[str, bytes] = {}
+        self.room = 32 << 20  # bytes
+
+
 class Project(Memo):
     """All I/O behind a rule goes through here. Paths are from the root, with forward slashes."""
 
@@ -23,10 +31,12 @@ class Project(Memo):
         self.utf16: set[str] = set()  # these are read as UTF-8, so no edit fits them
         self._sources: dict[str, Source] = {}
         self._listing: files.Listing | None = None
+        self._searched = _KeptContents()
 
     def with_edits(self, edited: Mapping[str, bytes]) -> "Project":
         project = Project(self.root, self.settings, {**self.edited, **edited})
-        project._listing = self._listing
+        project._listing, project._searched, project.utf16 = self._listing, self._searched, self.utf16
+        project._sources = {path: source for path, source in self._sources.items() if path not in edited}
         return project
 
     def listing(self) -> files.Listing:
@@ -55,7 +65,7 @@ class Project(Memo):
         """Raises OSError for a file that exists and cannot be read."""
         if path in self.edited:
             return self.edited[path]
-        data = files.read_file(f"{self.root}/{path}")
+        data = self._searched.by_path.get(path) or files.read_file(f"{self.root}/{path}")
         if data and data.startswith(files.UTF16_MARKS):
             self.utf16.add(path)
             return data.decode("utf-16", "replace").encode()
@@ -82,9 +92,18 @@ class Project(Memo):
         return self.search_in(words, (path for language in languages for path in groups.get(language, ())))
 
     def search_in(self, words: Iterable[bytes], paths: Iterable[str]) -> Iterator[Source]:
-        wanted = Words(words)
+        wanted, kept = Words(words), self._searched.by_path
         for path in paths:
-            with suppress(OSError):
-                data = self.read(path)
-                if data and wanted.found_in(data) and (source := self.source(path, data)):
-                    yield source
+            data = self.edited[path] if path in self.edited else kept.get(path) or self._read_and_keep(path)
+            if data and wanted.found_in(data) and (source := self.source(path, data)):
+                yield source
+
+    def _read_and_keep(self, path: str) -> bytes | None:
+        try:
+            data = self.read(path)
+        except OSError:
+            return None
+        if data and len(data) <= self._searched.room:
+            self._searched.room -= len(data)
+            self._searched.by_path[path] = data
+        return data
