@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test check
+.PHONY: demo test check docs
 
 # Shows the fix for the bundled example, and writes nothing. Exit status 1 means that there is a diff.
 demo: .venv/installed
@@ -15,6 +15,9 @@ check: .venv/installed-dev
 	ruff check .
 	ruff format --check .
 	mypy
+
+docs: .venv/installed-dev
+	python -m tests.test_docs
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv

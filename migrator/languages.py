@@ -94,13 +94,28 @@ def language_by_content(path: str, data: bytes, by_name: Language) -> Language |
         for word, language in _INTERPRETERS:
             if word in first_line and by_name not in (Language.CPP, Language.DOCKER):
                 return language
-    if by_name is Language.TEXT:
+    if by_name is Language.TEXT and not path.lower().endswith(_OTHER_LANGUAGES):
         for pattern, language in _SIGNS:
             if re.search(pattern, head):
                 return language
     return by_name
 
 
+# These may hold a script in a string, where a comment would become part of it.
+_OTHER_LANGUAGES = (
+    ".toml",
+    ".xml",
+    ".ini",
+    ".cfg",
+    ".lua",
+    ".nix",
+    ".jl",
+    ".rs",
+    ".js",
+    ".rb",
+    ".pl",
+    ".tcl",
+)
 _INTERPRETERS = (
     (b"python", Language.PYTHON),
     (b"groovy", Language.JENKINS),
