@@ -21,6 +21,7 @@ Safe for letter case, a missing `AMD_`, and VEGA or NAVI before the number of a 
 is unsafe, and so is going back to an old name for an old release.
 """
 
+import re
 from collections.abc import Iterator
 
 from migrator.data.gpus import gpus_by_keyword
@@ -72,12 +73,20 @@ def _judge(project: Project, use: Use) -> list[Finding]:
         return [] if is_placeholder(use.name.keyword) else _never_declared(project, use)
     if option.name != use.name.text:
         return [_wrong_case(project, use, option)]
-    if use.is_off or is_recipe(use.source):
+    if use.is_off or (is_recipe(use.source) and not _may_be_pinned(use)):
         return []
     found = kokkos_at(project, use.source, use.name.start)
     if not _is_too_new(found, option) or _has_its_old_name_too(use) or declares(project, use.name.keyword):
         return []
     return [_too_new(use.source, use.name, option, found, BuildSystem.CMAKE)]
+
+
+def _may_be_pinned(use: Use) -> bool:
+    """Parsing a recipe is slow, and only an upper bound on Kokkos can make an architecture too new."""
+    return (
+        use.name.text.startswith(ARCH)
+        and re.search(rb"kokkos[^\"'\n]*@[=\d.:]*\d(?![\d.:])", use.source.data) is not None
+    )
 
 
 def _is_too_new(found: KokkosRange, option: Option, system: BuildSystem = BuildSystem.CMAKE) -> bool:
