@@ -12,6 +12,9 @@ from migrator.settings import Settings
 from migrator.source import Source
 
 
+_LARGEST_KEPT = 32 << 10  # a larger file is read again faster than fresh memory is mapped for it
+
+
 class _KeptContents:
     """Questions about a project search the same files again and again."""
 
@@ -103,7 +106,7 @@ class Project(Memo):
             data = self.read(path)
         except OSError:
             return None
-        if data and len(data) <= self._searched.room:
+        if data and len(data) <= min(_LARGEST_KEPT, self._searched.room):
             self._searched.room -= len(data)
             self._searched.by_path[path] = data
         return data
