@@ -15,7 +15,19 @@ MASK_WORDS = (
     b"__clz",
     b"__match_a",
 )
-WIDTH_WORDS = (b"warp", b"Warp", b"WARP", b"WAVE", b"Wave", b"wave_s", b"waveS", b"wavef", b"wave_w")
+WIDTH_WORDS = (
+    b"warp",
+    b"Warp",
+    b"WARP",
+    b"WAVE",
+    b"Wave",
+    b"wave_s",
+    b"waveS",
+    b"wavef",
+    b"wave_w",
+    b"kLanes",
+    b"LANES",
+)
 TARGET_WORDS = (b"__gfx", b"__GFX")
 
 

@@ -44,7 +44,7 @@ def check(source: Source, project: Project) -> Iterable[Finding]:
         return ()
     from ._wave.examining import examine
 
-    return examine(source, project, _find)
+    return examine(source, project, _find, rewrites=True)
 
 
 def _find(unit: "Unit") -> Iterator[Finding]:

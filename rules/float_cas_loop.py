@@ -35,6 +35,7 @@ from migrator.source import Source
 from ._gpu_triggers import in_gpu_code
 
 if TYPE_CHECKING:
+    from ._wave.swap_loops import SwapLoop
     from ._wave.unit import Unit
 
 TRIGGERS = in_gpu_code(b"atomicCAS", b"atomic_cmpxchg", b"atom_cmpxchg")
@@ -49,20 +50,25 @@ def check(source: Source, project: Project) -> Iterable[Finding]:
 
 
 def _find(unit: "Unit") -> Iterator[Finding]:
+    from ._wave.rewrite_swaps import rewrite_swap_loop
+    from ._wave.rewriting import with_outcome
     from ._wave.swap_loops import SWAP, swap_loops
 
     for scope in unit.scopes(SWAP.encode(), unit.widths()[0]) if unit.widths() else ():
         for loop in swap_loops(scope):
-            remedy = "`gfx_wave_atomic_add`" if "cmpxchg" in loop.swap.callee else "`gfx_wave::atomic_add`"
-            if loop.float_test:
-                message = (
-                    f"this swap loop ends on `{loop.float_test.written}`, which compares floats, so it never "
-                    f"ends once the sum is NaN; compare the bits, or call {remedy}"
-                )
-                yield Finding(Level.WARNING, loop.float_test.start, loop.float_test.end, message)
-            else:
-                message = (
-                    "this swap loop is a float atomic add, which is slow under contention on the GPUs that "
-                    f"have one in hardware; {remedy} uses the instruction where that is safe"
-                )
-                yield Finding(Level.NOTE, loop.swap.start, loop.swap.end, message)
+            yield with_outcome(_finding(loop), rewrite_swap_loop(unit, loop))
+
+
+def _finding(loop: "SwapLoop") -> Finding:
+    remedy = "`gfx_wave_atomic_add`" if "cmpxchg" in loop.swap.callee else "`gfx_wave::atomic_add`"
+    if test := loop.float_test:
+        message = (
+            f"this swap loop ends on `{test.written}`, which compares floats, so it never ends once the sum "
+            f"is NaN; compare the bits, or call {remedy}"
+        )
+        return Finding(Level.WARNING, test.start, test.end, message)
+    message = (
+        "this swap loop is a float atomic add, which is slow under contention on the GPUs that have one in "
+        f"hardware; {remedy} uses the instruction where that is safe"
+    )
+    return Finding(Level.NOTE, loop.swap.start, loop.swap.end, message)

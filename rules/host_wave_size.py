@@ -55,7 +55,7 @@ def _find(unit: "Unit") -> Iterator[Finding]:
     for use in host_uses(unit):
         launches = re.compile(_LAUNCH).search(unit.source.data, use.function.body, use.function.end)
         if use.gpu is None:
-            fault = "is HIP's `warpSize`, which only device code can read since ROCm 7.0, so this does not compile"
+            fault = "is HIP's `warpSize`, which is device-only since ROCm 7.0, so this does not compile"
         else:
             fault = (
                 f"is {use.on_device} in device code for {use.gpu.target} but {use.on_host} here on the host, "

@@ -43,13 +43,13 @@ _REMEDY = (
 def check(source: Source, project: Project) -> Iterable[Finding]:
     from ._wave.examining import examine
 
-    return examine(source, project, _find)
+    return examine(source, project, _find, rewrites=True)
 
 
 def _find(unit: "Unit") -> Iterator[Finding]:
     from migrator.syntax.preprocessor import CONDITIONALS, code, directive_at
 
-    from ._wave.fallbacks import is_chain_right, is_irrelevant, stand_in_is_right
+    from ._wave.fallbacks import is_chain_right, is_irrelevant, stand_in_is_right, wrong_fallbacks
 
     for word in re.finditer(rb"\b__AMDGCN_WAVEFRONT_SIZE(?:__)?\b", code(unit.source)):
         name, directive = decode(word[0]), directive_at(unit.source, word.start())
@@ -67,6 +67,12 @@ def _find(unit: "Unit") -> Iterator[Finding]:
             if is_irrelevant(unit, directive):
                 continue
             level = Level.NOTE if is_chain_right(unit, directive) else Level.WARNING
+            for setting, lanes in wrong_fallbacks(unit, directive):
+                message = (
+                    f"`{name}` is gone in ROCm 7.2, so this fallback now sets `{setting.name}` on every GPU, "
+                    f"and is wrong on those with {lanes} lanes; {_REMEDY}"
+                )
+                yield Finding(Level.WARNING, setting.start, setting.value[1], message)
             effect = "so this test takes the same branch on every GPU"
         else:
             level, effect = Level.ERROR, "so this does not compile"

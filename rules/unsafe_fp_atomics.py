@@ -61,11 +61,14 @@ def _flags(source: Source, project: Project) -> Iterator[Finding]:
 
 def _calls(unit: "Unit") -> Iterator[Finding]:
     from ._wave.fine_grained import hazard_of_call
+    from ._wave.rewrite_swaps import rewrite_unsafe_add
+    from ._wave.rewriting import with_outcome
 
     for scope in unit.scopes(b"unsafeAtomicAdd", 64):
         for call in scope.calls("unsafeAtomicAdd"):
             if hazard := hazard_of_call(unit, call):
-                yield _finding(call.start, call.end, call.callee, hazard, "use `gfx_wave::atomic_add`")
+                finding = _finding(call.start, call.end, call.callee, hazard, "use `gfx_wave::atomic_add`")
+                yield with_outcome(finding, rewrite_unsafe_add(unit, call) if hazard.is_certain else None)
 
 
 def _finding(start: int, end: int, name: str, hazard: "Hazard", remedy: str) -> Finding:

@@ -4,9 +4,10 @@ import re
 from itertools import pairwise
 
 from migrator.memo import Memo, remembered
+from migrator.project.gpu_build import build_says
 from migrator.project.gpu_macros import Pass, builtin_value
 from migrator.project.symbols import Symbols
-from migrator.source import Source, decode
+from migrator.source import Source, decode, encode
 from migrator.syntax.conditions import Term, evaluate, is_reached, parse_condition
 from migrator.syntax.cpp_definitions import Definition
 from migrator.syntax.preprocessor import Branch, Directive, branch_at, code, directives
@@ -73,7 +74,10 @@ class Compilation(Memo):
             if each.kind == "macro" and not (each.source is source and each.start > term.start)
         ]
         if not candidates:
-            return 0 if term.name in _guarded(source) else None
+            is_opt_out = "DISABLE" in term.name and not build_says(
+                self.symbols.project, self.symbols.source.path, encode(term.name)
+            )
+            return 0 if is_opt_out or term.name in _guarded(source) else None
         reached = [(each, self.reaches(each.source, each.start)) for each in candidates]
         possible = [each for each, state in reached if state is not False]
         if not possible:

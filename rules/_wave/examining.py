@@ -11,7 +11,9 @@ from migrator.source import Source
 from .unit import Unit, unit_for
 
 
-def examine(file: Source, project: Project, find: Callable[[Unit], Iterable[Finding]]) -> list[Finding]:
+def examine(
+    file: Source, project: Project, find: Callable[[Unit], Iterable[Finding]], rewrites: bool = False
+) -> list[Finding]:
     """The findings, one a line, if the file is built for AMD."""
     if KERNEL_SET_FOLDER in file.path:
         return []
@@ -21,4 +23,8 @@ def examine(file: Source, project: Project, find: Callable[[Unit], Iterable[Find
     by_line: dict[int, Finding] = {}
     for finding in find(unit):
         by_line.setdefault(file.line_number(finding.start), finding)
-    return [] if by_line and is_left_out(unit.device(64), file) else list(by_line.values())
+    if not by_line or is_left_out(unit.device(64), file):
+        return []
+    from .rewriting import with_rewrite
+
+    return [with_rewrite(unit, finding) if rewrites else finding for finding in by_line.values()]

@@ -9,7 +9,7 @@ from migrator.syntax.preprocessor import Directive, branch_at
 from .scope import expression_at
 from .unit import Unit
 from .values import value
-from .width_settings import chain_settings, lanes_set
+from .width_settings import Setting, chain_settings, lanes_set
 
 
 def stand_in_is_right(unit: Unit, name: str) -> bool | None:
@@ -44,3 +44,16 @@ def is_chain_right(unit: Unit, directive: Directive) -> bool:
         for lanes in unit.widths()
     }
     return all(widths == {lanes} for lanes, widths in chosen.items())
+
+
+def wrong_fallbacks(unit: Unit, directive: Directive) -> list[tuple[Setting, int]]:
+    """For a test of whether the macro exists: the fixed widths that now hold, and where they fail."""
+    branch, terms = branch_at(unit.source, directive.start), condition(unit.source, directive).walk()
+    if branch is None or any(term.kind == "name" and term.name in WAVEFRONT_MACROS for term in terms):
+        return []
+    return [
+        (setting, lanes)
+        for lanes in unit.widths()
+        for setting in chain_settings(unit.source, branch)
+        if lanes_set(unit.device(lanes), unit.source, setting) == 96 - lanes and setting.role == "size"
+    ]

@@ -46,7 +46,8 @@ def fixed_widths(unit: Unit) -> Iterator[Finding]:
 
 def _message(name: str, role: str) -> str:
     if role == "limit":
-        return f"`{name}` allows 64 lanes on every AMD GPU, which is more than a wave on {gpus_with(32)}; {_REMEDY}"
+        fault = f"allows 64 lanes on every AMD GPU, which is more than a wave on {gpus_with(32)}"
+        return f"`{name}` {fault}; {_REMEDY}"
     return (
         f"`{name}` is set for 64 lanes on every AMD GPU, so lane numbers, masks and reductions that use it "
         f"are wrong on {gpus_with(32)}; {_REMEDY}, or declare only gfx9 targets"
@@ -59,6 +60,8 @@ def _level(unit: Unit, setting: Setting) -> Level | None:
     is_chosen_here = "?" in written and bool(_NAMES_AMD.search(written))
     if not re.search(r"6|3[fF]|0[xX]40", written) and not any(sub_group_sizes(source)):
         return None
+    if setting.role == "mask" and "3" not in written:
+        return None  # 64 ones, and a 64-bit type, are right at either width
     if not unit.reaches(setting.start, 32) or _follows_target(unit, setting):
         return None
     sixty_four = re.search(r"\?\s*64\s*:\s*32|!.*\?\s*32\s*:\s*64", written) if is_chosen_here else None
@@ -74,7 +77,9 @@ def _level(unit: Unit, setting: Setting) -> Level | None:
         return Level.NOTE if for_amd else None
     if (tests and not for_amd) or _is_only_a_start(unit, setting):
         return None
-    if build_says(unit.project, unit.file.path, rb"(?:-D|\b)%s\b" % encode(setting.name)):
+    if directive_at(source, setting.start) and build_says(
+        unit.project, unit.file.path, rb"(?:-D|\b)%s\b" % encode(setting.name)
+    ):
         return Level.NOTE
     if for_amd:
         return Level.WARNING
@@ -106,7 +111,8 @@ def _run_time_tests(unit: Unit, setting: Setting) -> list[str]:
 
 
 def _is_amd_branch(unit: Unit, setting: Setting) -> bool:
-    return unit.compilation(Pass(None)).reaches(unit.source, setting.start) is False
+    """Whether NVIDIA's compiler does not read the setting, or gets another value from it."""
+    return lanes_set(unit.compilation(Pass(None)), unit.source, setting) != 64
 
 
 def _is_only_a_start(unit: Unit, setting: Setting) -> bool:
@@ -144,15 +150,25 @@ def is_reported_where_set(mix: Mix) -> bool:
 
 
 def _required_sizes(unit: Unit) -> Iterator[Finding]:
-    for size in sub_group_sizes(unit.source):
-        lacking = 96 - int(size[1]) if size[1] in (b"32", b"64") else None
-        is_for_amd = shows_amd(unit.file) or build_says(unit.project, unit.file.path, _SYCL_FOR_AMD)
-        if lacking in unit.widths() and lacking and is_for_amd and unit.reaches(size.start(), lacking):
-            message = (
-                f"this kernel requires sub-groups of {decode(size[1])}, so it cannot be built or launched on "
-                f"{gpus_with(lacking)}; choose the size by target, or read it from the sub-group"
-            )
-            yield Finding(Level.WARNING, *size.span(), message)
+    """A named size of 64 is reported like any other width constant."""
+    source = unit.source
+    for size in sub_group_sizes(source):
+        if not shows_amd(unit.file) and not build_says(unit.project, unit.file.path, _SYCL_FOR_AMD):
+            return
+        places = [(size.span(), 96 - int(size[1]))] if size[1] in (b"32", b"64") else []
+        places += [
+            ((each.start, each.value[1]), 64)
+            for each in width_settings(source)
+            if each.name == decode(size[1]) and lanes_set(unit.device(64), source, each) == 32
+            if not _follows_target(unit, each)
+        ]
+        for span, lanes in places:
+            if lanes in unit.widths() and unit.reaches(size.start(), lanes):
+                message = (
+                    f"a kernel requires sub-groups of {96 - lanes}, so it cannot be built or launched on "
+                    f"{gpus_with(lanes)}; choose the size by target, or read it from the sub-group"
+                )
+                yield Finding(Level.WARNING, *span, message)
 
 
 def _in_python(unit: Unit) -> Iterator[Finding]:

@@ -10,7 +10,7 @@ from migrator.syntax.cpp_functions import function_at, statements
 
 from .expressions import Expr
 from .lanes import Split, splits
-from .scope import Scope, expression_at
+from .scope import Scope, expression_at, readers
 from .unit import HARDWARE, Unit
 from .values import conditions, type_bits, value
 from .width_settings import sub_group_sizes
@@ -27,9 +27,9 @@ class Misfit(NamedTuple):
 def misfits(unit: Unit, scope: Scope) -> Iterator[Misfit]:
     """The faults on the width of the scope's own pass."""
     numbers = [split for split in splits(unit, scope) if _follows_hardware(unit, split)]
-    lanes = {use for split in numbers if split.is_lane for use in _uses(split)}
+    lanes = {use for split in numbers if split.is_lane for use in readers(split.expr)}
     for split in numbers:
-        for index in _uses(split):
+        for index in readers(split.expr):
             access = index.outer
             if access.kind == "subscript_expression" and not access.parts[0].holds(index):
                 found = _by_lane(unit, access, index) if split.is_lane else _by_wave(unit, access, lanes)
@@ -40,12 +40,6 @@ def _follows_hardware(unit: Unit, split: Split) -> bool:
     required = [decode(size[1]) for size in sub_group_sizes(unit.source)]
     is_required = split.divisor and any(each.text in required for each in split.divisor.walk() if each.name)
     return split.width == HARDWARE or bool(is_required and split.width == split.expr.scope.compilation.lanes)
-
-
-def _uses(split: Split) -> list[Expr]:
-    scope, outer = split.expr.scope, split.expr.outer
-    variable = scope.variable(outer.parts[0]) if outer.kind == "init_declarator" else None
-    return scope.references(variable) if variable and not scope.changes(variable) else [split.expr]
 
 
 def _by_lane(unit: Unit, access: Expr, index: Expr) -> Misfit | None:
@@ -83,9 +77,7 @@ def _by_wave(unit: Unit, access: Expr, lanes: set[Expr]) -> Misfit | None:
 
 
 def _picks_a_bit(word: Expr, lanes: set[Expr]) -> bool:
-    scope, outer = word.scope, word.outer
-    variable = scope.variable(outer.parts[0]) if outer.kind == "init_declarator" else None
-    for use in scope.references(variable) if variable else [word]:
+    for use in readers(word):
         shifts = (
             [use.outer]
             if use.outer.op == ">>"

@@ -145,10 +145,12 @@ def mask_sinks(scope: Scope) -> list[Sink]:
     for name in scope.words():
         if "mask" in name.lower() and not name.startswith("__"):
             pending += [call for call in scope.calls(name) if is_mask(call)]
-    followed_variables = {
-        each for each in scope.parameters() if any(map(is_mask, scope.references(each)[:1]))
-    }
-    pending += [use for variable in followed_variables for use in scope.references(variable)]
+    passed = [each for each in scope.parameters() if any(map(is_mask, scope.references(each)[:1]))]
+    return sinks_from([*pending, *(use for variable in passed for use in scope.references(variable))])
+
+
+def sinks_from(masks: list[Expr]) -> list[Sink]:
+    pending, variables = list(masks), set()
     found: dict[Sink, None] = {}
     while pending:
         sink = sink_of(pending.pop())
@@ -157,14 +159,9 @@ def mask_sinks(scope: Scope) -> list[Sink]:
         found[sink] = None
         if sink.kind == "cast" and is_narrow(sink.bits):
             pending.append(sink.expr)
-        elif (
-            sink.kind == "variable"
-            and sink.variable
-            and sink.bits != 1
-            and sink.variable not in followed_variables
-        ):
-            followed_variables.add(sink.variable)
-            pending += scope.references(sink.variable)
+        elif sink.kind == "variable" and sink.variable and sink.bits != 1 and sink.variable not in variables:
+            variables.add(sink.variable)
+            pending += sink.expr.scope.references(sink.variable)
     return sorted(found, key=lambda sink: sink.expr.start)
 
 

@@ -13,7 +13,7 @@ from .expressions import Expr
 from .ladders import Rung, helper_spans, own_span, rungs, spans_wave, wave_rungs
 from .lanes import Split, in_first_32, names_a_lane, splits, traced_split
 from .masks import mask_sinks
-from .scope import Scope, meanings
+from .scope import Scope, meanings, readers
 from .unit import HARDWARE, Unit
 from .values import conditions, is_tested_for_width, value
 
@@ -37,19 +37,18 @@ def lane_splits(unit: Unit, scope: Scope, width: int) -> list[Split]:
 @remembered
 def hardware_use(unit: Unit, scope: Scope) -> Expr | None:
     """Something that shows that the function means the hardware's wave."""
-    numbers = [split.expr for split in lane_splits(unit, scope, HARDWARE) if not _is_regrouped(split.expr)]
+    numbers = [split.expr for split in lane_splits(unit, scope, HARDWARE) if not _is_regrouped(split)]
     ladders = [call for call, span in helper_spans(unit, scope) if span == HARDWARE]
     if own_span(unit, scope) == HARDWARE:
         ladders.append(max(wave_rungs(unit, scope), key=lambda rung: rung.span or 0).limit)
     return next(iter(numbers + ladders), None)
 
 
-def _is_regrouped(number: Expr) -> bool:
+def _is_regrouped(number: Split) -> bool:
     """`__lane_id() % 32` counts in groups of 32 on purpose."""
-    scope, outer = number.scope, number.outer
-    variable = scope.variable(outer.parts[0]) if outer.kind == "init_declarator" else None
-    uses = scope.references(variable) if variable else [number]
-    return any(use.outer.op in ("%", "&", "/", ">>") and value(use.outer.parts[-1]) for use in uses)
+    return any(
+        use.outer.op in ("%", "&", "/", ">>") and value(use.outer.parts[-1]) for use in readers(number.expr)
+    )
 
 
 def whole_vote(unit: Unit, scope: Scope) -> Expr | None:
@@ -106,6 +105,7 @@ def mixes(unit: Unit, scope: Scope) -> Iterator[Mix]:
         found += [
             Mix("lane number", each.expr, assumed, f"`{other.written}`", each.divisor) for each in numbers
         ]
+    found += _scaled_by_hardware(unit, scope, numbers)
     return (mix for mix in found if not is_tested_for_width(mix.expr))
 
 
@@ -177,3 +177,11 @@ def _far_shuffles(unit: Unit, scope: Scope) -> Iterator[Mix]:
 
 def _may_span_64(unit: Unit, call: WaveCall) -> bool:
     return spans_wave(unit, call) or bool(call.width and value(call.width) == 64)
+
+
+def _scaled_by_hardware(unit: Unit, scope: Scope, numbers: list[Split]) -> Iterator[Mix]:
+    """`(thread / 32) * warpSize` is meant to give the wave's first thread."""
+    for number in (each for each in numbers if not each.is_lane):
+        for product in (use.outer for use in readers(number.expr) if use.outer.op == "*"):
+            if any(unit.width(part) == HARDWARE for part in product.parts):
+                yield Mix("lane number", number.expr, number.width, f"`{product.written}`", number.divisor)

@@ -12,11 +12,11 @@ _ROLES = (
         r"|per (?:block|cu)",
     ),
     ("shift", rf"(?:{_WAVE}|lane) (?:\w+ )?(?:shift|bits|log)\b|\b(?:log|lg) (?:\w+ )?{_WAVE}"),
-    ("mask", rf"(?:{_WAVE}|lane|ballot|full|final)s? ?(?:\w+ )?mask|\blanes$|\bmask (?:t|type)$|all lanes"),
+    ("mask", rf"(?:{_WAVE}|lane|ballot|full|final)s? ?(?:\w+ )?mask|\bmask (?:t|type)$|all lanes"),
     (
         "size",
         rf"{_WAVE} ?(?:size|sz|width|len|length|threads|lanes)\b|(?:threads|lanes) (?:per|in) {_WAVE}$"
-        rf"|^(?:[a-z] |hip |amd |gpu )?{_WAVE}$|execution width",
+        rf"|^(?:[a-z] |hip |amd |gpu )?{_WAVE}$|execution width|^(?:[a-z] )?lanes$",
     ),
 )
 

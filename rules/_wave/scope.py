@@ -308,3 +308,12 @@ def returned(scope: Scope) -> list[Expr]:
 def result_type(scope: Scope) -> str:
     function = scope.function
     return cpp_functions.result_type(scope.source, function) if function and not function.is_macro else ""
+
+
+def readers(expr: Expr) -> list[Expr]:
+    """The uses of the variable that the expression initializes, or else the expression itself."""
+    outer = expr.outer
+    while outer.cast:
+        outer = outer.outer
+    variable = expr.scope.variable(outer.parts[0]) if outer.kind == "init_declarator" else None
+    return expr.scope.references(variable) if variable else [expr]

@@ -26,6 +26,11 @@ def lanes_of_short_mask(number: int | None) -> int | None:
     return number.bit_length() if number and is_run and 32 <= number.bit_length() < 64 else None
 
 
+def is_meant_full(mask: Expr) -> bool:
+    number = value(mask)
+    return number in (-1, 2**64 - 1) or lanes_of_short_mask(number) is not None
+
+
 def narrow_masks(unit: Unit, scope: Scope) -> Iterator[NarrowMask]:
     for call in wave_calls(scope):
         if call.mask is None or is_tested_for_width(call.expr):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from migrator.memo import remembered
 from migrator.project.compilation import Compilation
-from migrator.source import Source, decode
-from migrator.syntax.cpp_functions import function_at
+from migrator.source import Source, decode, encode
+from migrator.syntax.cpp_functions import function_at, functions, parameters, statement_start, statements
 from migrator.syntax.preprocessor import Branch, code, directive_at
 
 from .expressions import Expr
@@ -16,10 +16,12 @@ from .names import lanes_meant, role_of
 from .scope import expression_at, scope_of
 from .values import type_bits, value
 
-_SETTING = re.compile(
-    rb"\bdefine[ \t]+(\w+)[ \t]+((?:[^\n\\]|\\\r?\n)+)|\b(\w+)\s*(?:=(?!=)|\{(?=\s*\d))\s*([^;,{}#]{1,160})"
-    rb"|\b(return)\s+([^;{}#]{1,160});|\btypedef\s([\w\s:]+?)\s(\w+)\s*;"
-)
+_NAMED = re.compile(rb"(?i)warp|wave|wf|lane|mask|group|vector_?[ls]|width")
+_VALUE = rb"((?:[^;,(){}#]|\((?:[^;(){}]|\([^;(){}]*\))*\)){1,160})"
+_ASSIGNED = re.compile(rb"\s*(?:=(?!=)|\{(?=\s*\d))\s*" + _VALUE)
+_DEFINED = re.compile(rb"[ \t]+((?:[^\n\\]|\\\r?\n)+)")
+_RETURNED = re.compile(rb"\breturn\s+" + _VALUE)
+_CONSTRUCTED = re.compile(rb"const(?:expr)?\s+(\w+)\s+\w+\s*=?\s*[({]([\d\s,]+)[)}]")
 _SUB_GROUP = re.compile(rb"reqd_sub_group_size\s*\(\s*([\w:]+)\s*\)")
 
 
@@ -36,21 +38,49 @@ def sub_group_sizes(source: Source) -> Iterator[re.Match[bytes]]:
 
 @remembered
 def width_settings(source: Source) -> list[Setting]:
-    text, found = code(source), []
+    text = code(source)
     required = {decode(size[1]).rpartition(":")[2] for size in sub_group_sizes(source)}
-    for setting in _SETTING.finditer(text):
-        last = setting.lastindex or 0
-        named, valued = (last, last - 1) if setting[8] else (last - 1, last)
-        function = function_at(source, setting.start()) if setting[5] else None
-        name = function.name if function else decode(setting[named])
-        role = "size" if name in required else role_of(name)
-        if role:
-            written = re.sub(
-                rb"(?s)>\s*(?:struct|class|__\w+|void|static|inline)\b.*", b"", setting[valued]
-            ).rstrip()
-            start = setting.start(valued)
-            found.append(Setting(name, role, setting.start(named), (start, start + len(written))))
-    return found
+    names = {decode(word) for word in set(re.findall(rb"\w+", text)) if _NAMED.search(word)} | required
+    roles = {name: role for name in names if (role := "size" if name in required else role_of(name))}
+    found = []
+    for word in re.finditer(encode(rf"(?:{'|'.join(roles)})\b"), text) if roles else ():
+        name = decode(word[0])
+        if not re.match(rb"\w", text[max(0, word.start() - 1) : word.start()]):
+            found += [Setting(name, roles[name], *place) for place in _values(source, word)]
+    found += _constructed(source) if "size" in roles.values() else ()
+    return sorted(found, key=lambda setting: setting.start)
+
+
+def _values(source: Source, word: re.Match[bytes]) -> Iterator[tuple[int, tuple[int, int]]]:
+    """Each place that gives this name a value, and the value's span."""
+    text, function = code(source), function_at(source, word.start())
+    is_head = function is not None and function.name_start == word.start()
+    if function and is_head and not function.is_macro:
+        results = _RETURNED.finditer(text, function.body, function.end)
+        yield from ((result.start(), _trimmed(result)) for result in results)
+    elif given := (_DEFINED if is_head else _ASSIGNED).match(text, word.end()):
+        yield word.start(), _trimmed(given)
+    elif text.startswith(b"typedef", start := statement_start(source, word.start())):
+        yield word.start(), (start + len(b"typedef"), word.start())
+
+
+def _trimmed(value: re.Match[bytes]) -> tuple[int, int]:
+    """A template parameter's default ends at its bracket."""
+    written = re.sub(rb"(?s)>\s*(?:struct|class|__\w+|void|static|inline)\b.*", b"", value[1]).rstrip()
+    return value.start(1), value.start(1) + len(written)
+
+
+def _constructed(source: Source) -> Iterator[Setting]:
+    """The numbers in `constexpr Limits limits(64, 1024)`, under the names of the parameters or fields."""
+    text = statements(source)
+    for made in _CONSTRUCTED.finditer(text):
+        built = [each for each in functions(source) if each.name == decode(made[1])]
+        record = None if built else re.search(rb"struct\s+%s\s*\{([^{}()]*)\}" % made[1], text)
+        fields = [decode(name) for name in re.findall(rb"(\w+)\s*[;,]", record[1])] if record else []
+        names = [each.name for each in parameters(source, built[0])] if len(built) == 1 else fields
+        for name, number in zip(names, re.compile(rb"\d+").finditer(text, *made.span(2)), strict=False):
+            if role := role_of(name):
+                yield Setting(name, role, number.start(), number.span())
 
 
 def setting_value(compilation: Compilation, source: Source, setting: Setting) -> Expr | None:
@@ -65,7 +95,7 @@ def lanes_set(compilation: Compilation, source: Source, setting: Setting) -> int
     """The width that the setting stands for in this pass, if it is read there."""
     if compilation.reaches(source, setting.start) is False:
         return None
-    size = type_bits(source.text(*setting.value), compilation) if setting.role == "mask" else None
+    size = type_bits(source.text(*setting.value), compilation) if setting.role != "shift" else None
     if size in (32, 64):
         return size
     expr = setting_value(compilation, source, setting)

@@ -1,0 +1,87 @@
+"""The edits that rewrite one function onto the kernel set, with their comments."""
+
+from bisect import bisect_right, insort
+
+from migrator.findings import Comment, Edit, Fix
+from migrator.syntax.statements import slot_above
+
+from .expressions import Expr
+from .installing import installation
+from .scope import Scope
+from .unit import Unit
+
+SIZE = "gfx_wave::size()"
+MASK = "gfx_wave::mask_t"
+FULL_MASK = "gfx_wave::full_mask()"
+
+# Why something was replaced: each ends its comment.
+MASK_WIDTH = "a lane mask has 32 or 64 bits, as the wave does"
+WAVE_WIDTH = "a wave has 32 or 64 lanes"
+GROUPS = "this code counts in groups of 32, and a wave may hold two"
+CONSTANT = "ROCm 7 has no other constant for the wave size"
+
+_LONGEST_QUOTE = 70
+
+
+class Unsound(Exception):
+    """No rewrite of this function is known to be right. The message says why."""
+
+
+class Plan:
+    def __init__(self, unit: Unit, scope: Scope) -> None:
+        self.unit = unit
+        self.scope = scope
+        self._edits: list[Edit] = []
+        self._comments: list[Comment] = []
+
+    def covers(self, offset: int) -> bool:
+        index = bisect_right(self._edits, offset, key=lambda edit: edit.start)
+        return any(offset < edit.end for edit in self._edits[max(0, index - 2) : index])
+
+    def splice(self, start: int, end: int, text: str) -> None:
+        """What an earlier, larger edit has replaced is left to that edit."""
+        edit = Edit(self.scope.source.path, start, end, text)
+        if (start == end or not self.covers(start)) and edit not in self._edits:
+            insort(self._edits, edit)
+
+    def explain(self, start: int, old: str, why: str) -> None:
+        source = self.scope.source
+        quoted = old if len(old) <= _LONGEST_QUOTE else old[: _LONGEST_QUOTE - 4].rpartition(" ")[0] + " ..."
+        self._comments.append(
+            Comment(source.path, slot_above(source, start, "//"), f"Was {{}}: {why}.", f"`{quoted}`")
+        )
+
+    def replace(self, expr: Expr, text: str, why: str) -> None:
+        if not self.covers(expr.start):
+            self.explain(expr.start, expr.written, why)
+            self.splice(expr.start, expr.end, text)
+
+    def wrap(self, expr: Expr, kept: Expr, before: str, after: str, why: str) -> None:
+        """Replace all of an expression but one part, which later edits may still change."""
+        if not self.covers(expr.start):
+            self.explain(expr.start, expr.written, why)
+            self.splice(expr.start, kept.start, before)
+            self.splice(kept.end, expr.end, after)
+
+    def replace_statements(self, first: Expr, last: Expr, text: str, why: str) -> None:
+        """With any `#pragma unroll` above, which would have no loop left."""
+        source, start = self.scope.source, first.start
+        above = source.line_start(max(0, source.line_start(start) - 1))
+        if source.line(above).split()[:2] == [b"#pragma", b"unroll"]:
+            self.splice(above, source.line_start(start), "")
+        self.explain(start, " ".join(source.text(start, last.end).split()), why)
+        self.splice(start, last.end, text)
+
+    def delete_statement(self, statement: Expr) -> None:
+        source = self.scope.source
+        start, end = source.line_start(statement.start), source.line_end(statement.end - 1)
+        if source.data[start : statement.start].strip() or source.data[statement.end : end].strip():
+            self.splice(statement.start, statement.end, "")
+        else:
+            self.splice(start, source.data.index(b"\n", end) + 1, "")
+
+    def fix(self) -> Fix | None:
+        if not self._edits:
+            return None
+        edits = (*self._edits, *installation(self.unit.project, self.scope.source))
+        return Fix(edits, False, tuple(self._comments))

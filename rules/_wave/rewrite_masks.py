@@ -1,0 +1,209 @@
+"""Gives a function's lane masks the wave's width, from where they are made to where they are counted."""
+
+import re
+
+from migrator.source import encode
+from migrator.syntax import cpp_functions
+from migrator.syntax.cpp_functions import Function, statements
+
+from .calls import wave_call, wave_calls
+from .expressions import Expr
+from .masks import (
+    ALL_32,
+    NARROW_COUNTS,
+    Sink,
+    is_narrow,
+    mask_sinks,
+    narrow_shifts,
+    sinks_from,
+    truncations,
+)
+from .plan import FULL_MASK, MASK, MASK_WIDTH, SIZE, Plan, Unsound
+from .rewrite_calls import rewrite_call
+from .scope import Variable, callees, returned, spelled_out
+from .sync_masks import is_meant_full, narrow_masks
+from .unit import HARDWARE
+from .values import type_bits, value
+
+_WIDE_COUNTS = (
+    "__popcll",
+    "__ffsll",
+    "__builtin_popcountll",
+    "__builtin_ffsll",
+    "__builtin_ctzll",
+    "__clzll",
+)
+_TYPE = re.compile(
+    rb"(?:(?:unsigned|int|std::|::)\s*)*\b(?:unsigned|int|\w+_t|\w*[uU]int\w*"
+    rb"|\w*[mM]ask\w*)\b(?=\s*(?:const\b)?\s*\w*\s*\Z)"
+)
+
+
+def widen_masks(plan: Plan) -> bool:
+    """Returns whether any mask was too narrow."""
+    unit, scope = plan.unit, plan.scope
+    shifts = narrow_shifts(unit, scope)
+    given = {each for found in narrow_masks(unit, scope) if (each := scope.variable(found.mask))}
+    if not shifts and not given and not any(truncations(unit, scope)):
+        return False
+    for variable in given:
+        _retype(plan, variable)
+    uses = [use for variable in given for use in scope.references(variable)]
+    for sink in dict.fromkeys((*mask_sinks(scope), *sinks_from([*shifts, *uses]))):
+        _widen(plan, sink)
+    for shift in shifts:
+        _shift(plan, shift)
+    for call in wave_calls(scope):
+        if call.is_direct and call.kind in ("ballot", "activemask") and call.expr.callee.startswith("__"):
+            rewrite_call(plan, call, MASK_WIDTH)
+    return True
+
+
+def _widen(plan: Plan, sink: Sink) -> None:
+    expr = sink.expr
+    if sink.kind == "variable" and sink.variable and sink.bits not in (1, 64):
+        _retype(plan, sink.variable)
+    elif sink.kind in ("variable", "store") and sink.bits not in (1, 64):
+        raise Unsound(f"`{expr.parts[0].written}` keeps the mask in memory, which must change to `mask64_t`")
+    elif sink.kind == "cast" and expr.cast and is_narrow(sink.bits):
+        plan.wrap(expr, expr.cast[1].bare, f"{MASK}(", ")", MASK_WIDTH)
+    elif sink.kind == "return" and is_narrow(sink.bits):
+        function = _free_function(plan)
+        _retype_signature(plan, function.start, function.name_start)
+    elif sink.kind == "count":
+        _count(plan, expr, spelled_out(expr))
+    elif sink.kind == "argument":
+        _argument(plan, expr)
+    elif sink.kind == "shift" and value(expr.parts[-1]) == 32:
+        raise Unsound("it takes the halves of a mask apart")
+    for part in expr.parts if sink.kind == "comparison" else ():
+        if value(part) == ALL_32:
+            plan.replace(part, FULL_MASK, MASK_WIDTH)
+
+
+def _retype(plan: Plan, variable: Variable) -> None:
+    scope, declaration = plan.scope, variable.declaration
+    if declaration is None:
+        # Callers that pass 32 ones are reported only if this is a wrapper.
+        _free_function(plan)
+        if not returned(scope) or not all(wave_call(result) for result in returned(scope)):
+            raise Unsound(
+                f"its callers pass `{variable.name}`, which must change to `mask64_t` on both sides"
+            )
+        _retype_signature(
+            plan,
+            variable.start,
+            statements(scope.source).index(
+                encode(variable.name), variable.start + len(variable.type.rstrip())
+            ),
+        )
+        return
+    kind = declaration.field("type")
+    declarators = declaration.node.children_by_field_name("declarator")
+    for each in scope.values(variable):
+        if is_meant_full(each) and not scope.variable(each):
+            plan.replace(each, FULL_MASK, MASK_WIDTH)
+        elif value(each) not in (None, 0, 1):
+            raise Unsound(f"`{each.written}` names some lanes of 32")
+    if variable.type == "auto":
+        return
+    if kind is None or len(declarators) != 1 or not is_narrow(type_bits(variable.type, scope.compilation)):
+        raise Unsound(f"the declaration of `{variable.name}` cannot be changed by itself")
+    if "__shared__" in scope.source.text(scope.source.line_start(declaration.start), variable.start):
+        raise Unsound(f"`{variable.name}` keeps the mask in memory, which must change to `mask64_t`")
+    plan.replace(kind, MASK, MASK_WIDTH)
+
+
+def _free_function(plan: Plan) -> Function:
+    """The function, if its signature is written once and only device code calls it."""
+    source, function = plan.scope.source, plan.scope.function
+    if function is None or cpp_functions.is_kernel(source, function):
+        raise Unsound("a kernel's mask parameter must change to `mask64_t` together with its launch")
+    prototype = re.compile(
+        rb"\w[\s*&]+%s\s*\([^;{}()]*\w\s+\w+[^;{}()]*\)\s*(?:const\s*)?;|(?<!return)\s%s\s*\(\s*\)\s*;"
+        % ((encode(function.name),) * 2)
+    )
+    files = (each for each in (source, *plan.unit.symbols.headers()) if encode(function.name) in each.data)
+    head = cpp_functions.head(source, function)
+    is_declared = any(
+        not cpp_functions.function_at(each, found.end() - 1)
+        for each in files
+        for found in prototype.finditer(statements(each))
+    )
+    if (
+        is_declared
+        or re.search(rb"::\s*\Z", head[: function.name_start - function.start])
+        or b"virtual" in head
+        or b"=" in head
+    ):
+        raise Unsound("its signature is also written elsewhere, or has a default")
+    return function
+
+
+def _retype_signature(plan: Plan, start: int, end: int) -> None:
+    written = _TYPE.search(statements(plan.scope.source)[start:end].rstrip())
+    if written is None:
+        raise Unsound("its signature's type cannot be changed by itself")
+    plan.explain(start + written.start(), written[0].decode(), MASK_WIDTH)
+    plan.splice(start + written.start(), start + written.end(), "gfx_wave::mask64_t")
+
+
+def _argument(plan: Plan, call: Expr) -> None:
+    if wave_call(call) or call.callee in _WIDE_COUNTS or call.text.startswith("gfx_wave::"):
+        return
+    own = callees(call)
+    inner = {spelled_out(each) if each.callee else "" for callee in own for each in returned(callee)}
+    if len(call.arguments) == 1 and len(inner) == 1 and (count := inner.pop()) in NARROW_COUNTS:
+        _count(plan, call, count)
+    elif not own or any(
+        is_narrow(type_bits(each.type, callee.compilation))
+        for callee in own
+        for each in callee.parameters()
+        if (argument := callee.argument(each)) and _takes_mask(argument)
+    ):
+        raise Unsound(f"the mask is passed to `{call.callee or call.parts[0].written}`")
+
+
+def _takes_mask(argument: Expr) -> bool:
+    return any(argument.holds(sink.mask) for sink in mask_sinks(argument.scope))
+
+
+def _count(plan: Plan, call: Expr, builtin: str) -> None:
+    mask, outer, name = call.arguments[0], call.outer, NARROW_COUNTS[builtin]
+    left, op, right = outer.binary or (call, "", call)
+    if builtin.endswith("clz") and op == "-" and right == call and value(left) in (31, 32):
+        plan.wrap(
+            outer,
+            mask,
+            "(" * (value(left) == 32) + "gfx_wave::last_lane(",
+            ")" + " + 1)" * (value(left) == 32),
+            MASK_WIDTH,
+        )
+    elif builtin.endswith("ffs") and op == "-" and left == call and value(right) == 1:
+        plan.wrap(outer, mask, "gfx_wave::first_lane(", ")", MASK_WIDTH)
+    elif builtin.endswith("ffs"):
+        plan.wrap(call, mask, "(gfx_wave::first_lane(", ") + 1)", MASK_WIDTH)
+    elif name in ("count", "first_lane"):
+        plan.wrap(call, mask, f"gfx_wave::{name}(", ")", MASK_WIDTH)
+    else:
+        raise Unsound(f"what `{builtin}` means here depends on the mask's width")
+
+
+def _shift(plan: Plan, shift: Expr) -> None:
+    left, op, lane = shift.binary or (shift, "", shift)
+    outer = shift.outer
+    reaches_width = plan.unit.width(lane) is not None or lane.op == "+"
+    if value(left) == 1 and op == "<<" and outer.op == "-" and value(outer.parts[-1]) == 1:
+        if plan.unit.width(lane) == HARDWARE:
+            plan.replace(outer, FULL_MASK, MASK_WIDTH)
+        elif reaches_width:
+            raise Unsound(f"`{shift.written}` may shift by the whole width")
+        else:
+            plan.wrap(outer, lane, "gfx_wave::lanes_below(", ")", MASK_WIDTH)
+    elif value(left) == 1 and op == "<<":
+        plan.wrap(shift, lane, "gfx_wave::lane_bit(", ")", MASK_WIDTH)
+    elif op == ">>" and value(left) == ALL_32 and lane.op == "-" and value(lane.parts[0]) in (31, 32):
+        plan.replace(left, FULL_MASK, MASK_WIDTH)
+        plan.replace(lane.parts[0], SIZE + " - 1" * (value(lane.parts[0]) == 31), MASK_WIDTH)
+    else:
+        plan.replace(left, FULL_MASK if value(left) == ALL_32 else f"{MASK}({value(left)})", MASK_WIDTH)

@@ -1,0 +1,141 @@
+"""Rewrites a function onto the kernel set: whole, or not at all."""
+
+import re
+
+from migrator.findings import Finding, Fix, Level
+from migrator.languages import Language
+from migrator.memo import remembered
+from migrator.project.gpu_macros import WAVEFRONT_MACROS, Pass
+from migrator.syntax.cpp_functions import Function, function_at, is_device_only, is_host_only, statements
+from migrator.syntax.preprocessor import directive_at
+
+from .calls import wave_calls
+from .constant_uses import builtin_aliases, constant_uses
+from .expressions import Expr
+from .ladders import own_span
+from .masks import mask_sinks
+from .mixing import callers_widths, hardware_use, lane_splits, mixes
+from .plan import CONSTANT, SIZE, Plan, Unsound
+from .rewrite_calls import keep_groups, rewrite_sync_calls
+from .rewrite_lanes import local_widths, refuse_leftovers, widen
+from .rewrite_masks import widen_masks
+from .scope import scope_of
+from .unit import HARDWARE, Unit
+
+
+def with_rewrite(unit: Unit, finding: Finding) -> Finding:
+    """The finding with its function's rewrite, or with the reason why there is none."""
+    function = function_at(unit.source, finding.start)
+    if finding.level is Level.NOTE or function is None or directive_at(unit.source, finding.start):
+        return finding
+    return with_outcome(finding, _rewrite(unit, function))
+
+
+def with_outcome(finding: Finding, outcome: Fix | str | None) -> Finding:
+    if isinstance(outcome, str):
+        message = f"{finding.message} (not rewritten: {outcome})"
+        held = "" if finding.level is Level.NOTE else "no sound rewrite of the function is known"
+        return finding._replace(message=message, held=held)
+    return finding._replace(fix=outcome)
+
+
+def begin(unit: Unit, function: Function, needs_device: bool = True) -> Plan:
+    """An empty plan for a function that can call the kernel set. Raises Unsound for any other."""
+    source = unit.source
+    if unit.file.language is not Language.CPP or source.name.endswith((".c", ".cl", ".clh", ".in")):
+        raise Unsound("this file cannot include the kernel set")
+    if function.is_macro:
+        raise Unsound("it is in a macro")
+    if is_host_only(source, function) and not _is_in_device_pass(unit, function):
+        raise Unsound("it is not marked as device code")
+    if needs_device and not is_device_only(source, function) and not _is_in_device_pass(unit, function):
+        raise Unsound("the host compiles this function too")
+    plan = Plan(unit, scope_of(unit.device(64), source, function))
+    if plan.scope.root.node.has_error:
+        raise Unsound("part of the function could not be parsed")
+    return plan
+
+
+def _is_in_device_pass(unit: Unit, function: Function) -> bool:
+    host = unit.compilation(Pass(unit.device(64).run.gpu, device=False))
+    words = re.compile(rb"(?i)shfl|ballot|warp_?size|atomicCAS|lane").finditer(
+        statements(unit.source), function.body, function.end
+    )
+    places = [word.start() for word in words] or [function.body]
+    return all(host.reaches(unit.source, at) is False or not unit.reaches(at, 64) for at in places)
+
+
+@remembered
+def _rewrite(unit: Unit, function: Function) -> Fix | str | None:
+    try:
+        plan = begin(unit, function)
+        _refuse_branches(plan)
+        _fill(plan)
+    except Unsound as reason:
+        return str(reason)
+    return plan.fix()
+
+
+def _refuse_branches(plan: Plan) -> None:
+    unit, scope = plan.unit, plan.scope
+    if scope.words() != scope.under(unit.device(32)).words():
+        raise Unsound("the function has branches for single targets")
+
+
+def _fill(plan: Plan) -> None:
+    unit, scope = plan.unit, plan.scope
+    narrow = scope.under(unit.device(32))
+    found = [
+        mix
+        for each in (scope, narrow)
+        if each.compilation.lanes in unit.widths()
+        for mix in mixes(unit, each)
+    ]
+    callers = callers_widths(unit, scope) if wave_calls(scope) else {}
+    counts_32 = bool(lane_splits(unit, scope, 32)) or own_span(unit, scope) == 32
+    is_whole = bool(hardware_use(unit, scope) or mask_sinks(scope)) or HARDWARE in callers
+    if len(callers) > 1 and not hardware_use(unit, scope):
+        raise Unsound(f"its callers disagree on the width: {' and '.join(callers.values())}")
+    assumed = {mix.assumed for mix in found if mix.assumed == 64} | local_widths(plan)
+    if (counts_32 or 32 in callers) and not is_whole and not assumed:
+        keep_groups(plan)
+    else:
+        assumed |= {32} if counts_32 and (found or mask_sinks(scope)) else set()
+        if len(assumed) > 1:
+            raise Unsound("it counts by both 32 and 64")
+        if (assumed or mask_sinks(scope)) and (fixed := callers.get(32) or callers.get(64)):
+            raise Unsound(f"a caller counts by a fixed width: {fixed}")
+        for width in assumed:
+            widen(plan, width)
+        widened = widen_masks(plan)
+        rewrite_sync_calls(plan)
+        if assumed or widened:
+            refuse_leftovers(plan, max(assumed, default=32), is_recounted=bool(assumed))
+    _constants(plan)
+
+
+def _constants(plan: Plan) -> None:
+    scope = plan.scope
+    function = scope.function
+    for use in constant_uses(plan.unit):
+        if function and function.start <= use.start < function.body:
+            raise Unsound("its signature needs a constant that the host shares")
+        if scope.span[0] <= use.start < scope.span[1]:
+            _constant(plan, scope.at(use.start, len(use.name)))
+    for name in WAVEFRONT_MACROS:
+        for word in scope.uses(name):
+            plan.replace(word, SIZE, CONSTANT)
+
+
+def _constant(plan: Plan, word: Expr) -> None:
+    """A local constant is mended where it is set."""
+    pending, seen = [word], set()
+    for each in pending:
+        variable = plan.scope.variable(each)
+        if variable and variable.initial and variable not in seen:
+            seen.add(variable)
+            pending += (part for part in variable.initial.walk() if part.kind == "identifier")
+        elif not variable and each.text in builtin_aliases(plan.unit):
+            if plan.unit.width(each) != HARDWARE:
+                raise Unsound(f"`{each.text}` is computed from `warpSize` outside the function")
+            plan.replace(each, SIZE, CONSTANT)
