@@ -4,6 +4,9 @@ from collections.abc import Iterable
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
+# The library uses SIMD only for so many words, and only for a leftmost match. Without, it is 5 times slower.
+_MOST_FOR_SIMD = 64
+
 
 def usual_cases(*words: bytes) -> tuple[bytes, ...]:
     """The letter cases in which people write a word. A case-blind search costs several times more."""
@@ -14,14 +17,23 @@ class Words:
     """Many byte strings, searched for in one pass."""
 
     def __init__(self, words: Iterable[bytes]) -> None:
-        self._words = sorted(set(words), key=len, reverse=True)
-        # Only the leftmost kinds use SIMD; a word that a longer one hides is found by `found_in`.
-        self._automaton = BytesAhoCorasick(self._words, matchkind=MatchKind.LeftmostFirst)
+        self._words = sorted(set(words), key=lambda word: (len(word), word))
+        # Where a word is, so is each word that it contains: only the innermost are searched for.
+        keys: list[bytes] = []
+        for word in self._words:
+            if not any(map(word.__contains__, keys)):
+                keys.append(word)
+        self._automata = [
+            BytesAhoCorasick(keys[start : start + _MOST_FOR_SIMD], matchkind=MatchKind.LeftmostFirst)
+            for start in range(0, len(keys), _MOST_FOR_SIMD)
+        ]
 
     def found_in(self, data: bytes) -> set[bytes]:
-        matches = self._automaton.find_matches_as_indexes(data)
+        matches = []
+        for automaton in self._automata:
+            matches += automaton.find_matches_as_indexes(data)
         if not matches:
             return set()
-        reach = len(self._words[0])
-        surroundings = b"\n".join({data[start : end + reach] for _, start, end in matches})
+        reach = len(self._words[-1])
+        surroundings = b"\0".join({data[max(0, start - reach) : end + reach] for _, start, end in matches})
         return {word for word in self._words if word in surroundings}
