@@ -4,6 +4,7 @@ import re
 
 from migrator.languages import Language
 from migrator.memo import Memo, remembered
+from migrator.project.gpu_macros import WAVEFRONT_MACROS
 from migrator.project.includes import includes, is_header
 from migrator.project.tree import Project
 from migrator.source import Source
@@ -52,7 +53,7 @@ class Symbols(Memo):
     def elsewhere(self, name: str) -> list[Definition]:
         """In the headers that the file includes; failing that, in any header of the project."""
         found = _among(self.headers(), name)
-        if found or not _ABOUT_WAVES.search(name) or name == "warpSize":
+        if found or not _ABOUT_WAVES.search(name) or name in ("warpSize", *WAVEFRONT_MACROS):
             return found
         return [each for each in _in_any_header(self.project, name) if each.source.path != self.source.path]
 

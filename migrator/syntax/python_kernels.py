@@ -26,6 +26,9 @@ def kernels_in(source: Source) -> Source:
         for string in run:
             start, end = string.span(3 if string[2] else 5)
             text[start:end] = source.data[start:end] if b"r" in string[1].lower() else _unescaped(string)
+            text[start:end] = _without_placeholders(
+                bytes(text[start:end]), b"f" in string[1].lower() or bool(re.search(rb"\)\s*\{\{", whole))
+            )
         if not re.search(rb"__(?:global|device)__|__kernel|#\s*define ", whole):
             # An elementwise kernel is only a body: its quotes stand in for the function around it.
             first, last = run[0].start(), run[-1].end()
@@ -36,3 +39,12 @@ def kernels_in(source: Source) -> Source:
 def _unescaped(string: re.Match[bytes]) -> bytes:
     plain = {b"n": b" \n", b"\\": b" \\", b'"': b' "', b"'": b" '", b"\n": b" \n"}
     return re.sub(rb"(?s)\\(.)", lambda escape: plain.get(escape[1], b"  "), string[3 if string[2] else 5])
+
+
+def _without_placeholders(text: bytes, is_format: bool) -> bytes:
+    """What Python fills in becomes a name, and a doubled brace a single one."""
+
+    def filler(found: re.Match[bytes]) -> bytes:
+        return found[0][:1] + b" " if found[0] in (b"{{", b"}}") else b"_" * len(found[0])
+
+    return re.sub(rb"\{\{|\}\}|\{[^{}\n;]*\}" if is_format else rb"\$\{\w+\}", filler, text)

@@ -131,7 +131,7 @@ def wave_names(symbols: Symbols) -> frozenset[str]:
     """The names in the file that may be wave functions or wrappers of them."""
     wrappers = frozenset().union(*(_wrappers_in(each) for each in (symbols.source, *symbols.headers())))
     text = code(symbols.source)
-    names = {decode(name) for name in set(re.findall(rb"(\w+)\s*[(<]", text))}
+    names = {decode(name) for name in set(re.findall(rb"\b(\w+)\s*[(<]", text))}
     own = set(_KERNEL_SET) | {f"{name}_sync" for name in _KERNEL_SET} if b"gfx_wave::" in text else set()
     known = wrappers | own | _OTHER_BUILTINS.keys()
     return frozenset(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from migrator.errors import MigrateError
 from migrator.source import decode
 
 if TYPE_CHECKING:
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
 
     from .scope import Scope
 
+_MAX_NESTING = 1000  # the parser finds each parent by a walk from the root
 LOOPS = ("for_statement", "while_statement", "do_statement")
 _NAMED_CAST = re.compile(r"(?s)(?:static|reinterpret|const)_cast\s*<(.*)>")
 _FUNCTIONAL_CAST = re.compile(
@@ -70,9 +72,12 @@ class Expr:
 
     def ancestors(self) -> Iterator["Expr"]:
         node = self.node.parent
-        while node:
+        for _ in range(_MAX_NESTING):
+            if node is None:
+                return
             yield Expr(node, self.scope)
             node = node.parent
+        raise MigrateError(f"an expression is nested more than {_MAX_NESTING} deep")
 
     @property
     def outer(self) -> "Expr":

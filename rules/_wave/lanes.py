@@ -78,7 +78,7 @@ def splits(unit: Unit, scope: Scope) -> list[Split]:
     """Those that are written in the function, or that it gets from a wrapper such as `lane_id()`."""
     text, found = statements(scope.source)[slice(*scope.span)], []
     for mark in re.finditer(
-        rb"[%/&]|>>|(?i:\w*(?:lane|warp|wave)_?(?:id|idx|index)\b)(?=\s*\()|mbcnt_hi", text
+        rb"[%/&]|>>|(?i:\b\w*(?:lane|warp|wave)_?(?:id|idx|index)\b)(?=\s*\()|mbcnt_hi", text
     ):
         at = scope.span[0] + mark.start()
         if scope.compilation.reaches(scope.source, at) is not False:

@@ -1,5 +1,6 @@
 """The edits that rewrite one function onto the kernel set, with their comments."""
 
+import re
 from bisect import bisect_right, insort
 
 from migrator.findings import Comment, Edit, Fix
@@ -83,5 +84,16 @@ class Plan:
     def fix(self) -> Fix | None:
         if not self._edits:
             return None
+        self._mark_unused()
         edits = (*self._edits, *installation(self.unit.project, self.scope.source))
         return Fix(edits, False, tuple(self._comments))
+
+    def _mark_unused(self) -> None:
+        """A variable that only replaced code read must not break a build with -Werror."""
+        scope = self.scope
+        new_words = {word for edit in self._edits for word in re.findall(r"\w+", edit.text)}
+        replaced = (at for name, places in scope.words().items() if name not in new_words for at in places)
+        for variable in {scope.variable(scope.at(at)) for at in replaced if self.covers(at)}:
+            declaration = variable.declaration if variable and not self.covers(variable.start) else None
+            if variable and declaration and all(self.covers(use.start) for use in scope.references(variable)):
+                self.splice(declaration.start, declaration.start, "[[maybe_unused]] ")

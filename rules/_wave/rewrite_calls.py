@@ -57,8 +57,6 @@ def rewrite_call(plan: Plan, call: WaveCall, why: str, group: bool = False) -> N
     is_full = mask is None or (is_meant_full(mask) and (group or not plan.scope.variable(mask)))
     if mask and not is_full and (group or (value(mask) is not None and not is_meant_full(mask))):
         raise Unsound(f"`{mask.written}` names some lanes of 32")
-    if mask and is_full and (variable := plan.scope.variable(mask)) and variable.declaration:
-        plan.splice(variable.declaration.start, variable.declaration.start, "[[maybe_unused]] ")
     if call.kind in SHUFFLES and re.search(
         rb"half2|bfloat162", statements(plan.scope.source)[slice(*plan.scope.span)]
     ):

@@ -97,7 +97,7 @@ class Scope(Memo):
 
     def variable(self, use: Expr) -> Variable | None:
         """The local variable or parameter that an identifier names."""
-        if use.kind != "identifier":
+        if use.kind not in ("identifier", "type_identifier"):  # a template argument may be parsed as a type
             return None
         for variable in reversed(self._declared(use.text)):
             if (

@@ -15,7 +15,7 @@ from .scope import MAX_WRAPPERS, callees, definitions, followed, meanings, resul
 _QUALIFIERS = re.compile(
     r"\b(?:const|constexpr|volatile|static|inline|extern|register|typename|signed(?= \w)|__\w+__"
     r"|[A-Z]+_[A-Z_]+)\b"
-    r"|\w*::|\[\[.*?\]\]|\b(?:public|private|protected):"
+    r"|\b\w+::|::|\[\[.*?\]\]|\b(?:public|private|protected):"
 )
 _SIZES = (
     (1, re.compile(r"bool")),
@@ -56,7 +56,7 @@ def _agreed(answers: Iterable[int | None]) -> int | None:
 
 def is_builtin_width(expr: Expr) -> bool:
     """Whether this is HIP's own `warpSize`, and not a variable or constant of the project."""
-    is_named = expr.kind == "identifier" and expr.text == "warpSize"
+    is_named = expr.kind in ("identifier", "type_identifier") and expr.text == "warpSize"
     return is_named and not expr.scope.variable(expr) and not expr.scope.compilation.definitions("warpSize")
 
 
@@ -169,7 +169,7 @@ def _exits(expr: Expr) -> list[int]:
     key = (_exits,)
     if key not in scope.answers:
         scope.answers[key] = []
-        asserted = re.finditer(rb"(?i)\w*assert\w*\s*\(\s*", statements(scope.source)[slice(*scope.span)])
+        asserted = re.finditer(rb"(?i)\b\w*assert\w*\s*\(\s*", statements(scope.source)[slice(*scope.span)])
         for found in asserted:
             at = scope.span[0] + found.start()
             word = scope.at(at, len(decode(found[0]).rstrip("( \t\n")))
