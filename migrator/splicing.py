@@ -89,7 +89,8 @@ def _splice(project: Project, path: str, edits: list[Edit]) -> Rewrite:
     source = project.source(path)
     old = source.bom + source.data if source else project.read(path)
     data = source.data if source else old or b""
-    pieces, shifts, done, growth = [source.bom if source else b""], [], 0, 0
+    bom = source.bom if source else b""
+    pieces, shifts, done, growth = [bom], [], 0, 0
     for edit in edits:
         if edit.start < done:
             continue  # a comment whose place another edit has replaced
@@ -97,5 +98,5 @@ def _splice(project: Project, path: str, edits: list[Edit]) -> Rewrite:
         pieces += [data[done : edit.start], text]
         done = edit.end
         growth += len(text) - (edit.end - edit.start)
-        shifts.append((done, growth))
+        shifts.append((len(bom) + done, growth))
     return Rewrite(old, b"".join([*pieces, data[done:]]), (shifts,))

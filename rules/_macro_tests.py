@@ -146,6 +146,8 @@ def _findings(
     own = Plan(Fix(edits, True, comments(source, directive.start, *wordings)))
     if changes is None:
         own = Plan(risk="the rewritten condition would select other GPUs")
+    elif not edits:
+        own = Plan(risk="it is an argument of a macro, which may depend on its spelling")
     planned = combined(
         [own, *(_for_definitions(project, test.leaf.name) for test in tests if not test.is_redundant)]
     )

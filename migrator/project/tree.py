@@ -11,7 +11,6 @@ from migrator.search import Words
 from migrator.settings import Settings
 from migrator.source import Source
 
-
 _LARGEST_KEPT = 32 << 10  # a larger file is read again faster than fresh memory is mapped for it
 
 

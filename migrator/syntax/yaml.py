@@ -1,7 +1,7 @@
 """Reads YAML, with tree-sitter-yaml. A script in a literal block goes to the shell reader."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 from migrator.errors import MigrateError
@@ -48,8 +48,19 @@ class Entry:
             yield from [child] if child.kind == "scalar" else child.scalars()
 
 
+def _refuse_deep_indentation(data: bytes) -> None:
+    """The grammar crashes past 250 open blocks, and each indentation may open two."""
+    columns: list[int] = []
+    for line in re.finditer(rb"(?m)^( *)((?:[-?:][ \t]+)*)[^\s#]", data):
+        del columns[bisect_left(columns, len(line[1])) :]
+        columns += range(len(line[1]), len(line[1]) + len(line[2].split()) + 1)
+        if len(columns) > MAX_NESTING // 2:
+            raise MigrateError(f"the YAML is nested more than {MAX_NESTING // 2} indentations deep")
+
+
 @remembered
 def outline(source: Source) -> Entry:
+    _refuse_deep_indentation(source.data)
     root = Entry("file", 0, len(source.data), None)
     # The grammar gives up on bytes that are not UTF-8.
     text = re.sub(rb"[\x80-\xff]", b"_", source.data)
