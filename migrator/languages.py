@@ -95,6 +95,11 @@ def language_by_content(path: str, data: bytes, by_name: Language) -> Language |
             if word in first_line and by_name not in (Language.CPP, Language.DOCKER):
                 return language
     if by_name is Language.TEXT and not path.lower().endswith(_OTHER_LANGUAGES):
+        # Fortran and other languages go through the C preprocessor too.
+        if b"KOKKOS_ARCH_" in data and re.search(
+            rb"(?m)^#[ \t]*(?:el)?if(?:n?def | .*defined)[ (]*KOKKOS_ARCH_", data
+        ):
+            return Language.CPP
         for pattern, language in _SIGNS:
             if re.search(pattern, head):
                 return language

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from migrator.data.macros import MACRO, RENAME, family_macros, successors
 from migrator.data.options import architecture
-from migrator.findings import Edit, Finding, Fix, Level
+from migrator.findings import Finding, Fix, Level
 from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.project.definitions import definitions_in
@@ -15,7 +15,16 @@ from migrator.source import Source
 from migrator.syntax import preprocessor
 from migrator.syntax.conditions import condition
 from migrator.syntax.statements import before
-from migrator.syntax.uses import Name, Role, names, speaks_of_the_rename, use_of
+from migrator.syntax.uses import (
+    Name,
+    Role,
+    lists_both,
+    names,
+    respell,
+    speaks_of_the_rename,
+    use_of,
+    would_break_a_table,
+)
 
 from ._definers import define_both, is_done, new_name
 from ._legacy import Coverage, coverage, held
@@ -87,16 +96,25 @@ def _other_use(source: Source, project: Project, name: Name) -> list[Finding]:
     is_family_test = is_family and role is Role.TESTS
     if role not in (Role.MENTIONS, Role.STORES) and not is_family_test:
         return []
-    if speaks_of_the_rename(source, start, "AMD_G" if is_family else keyword):
+    if speaks_of_the_rename(source, start, "AMD_G" if is_family else keyword) or lists_both(source, keyword):
         return []
-    found, new = kokkos_at(project, source, start), ", ".join(successors()[old])
+    found, new = kokkos_at(project, source, start), successors()[old][0]
     if coverage(found, architecture(keyword)) is not Coverage.ALL:
         return held(start, end, old, new, found, keyword)
-    message = f"`{old}` is deprecated: Kokkos {RENAME.series} renamed it. Write `{new}`."
+    cure = (
+        f"it stood for {', '.join(f'`{each}`' for each in successors()[old])}"
+        if is_family
+        else f"write `{new}`"
+    )
+    message = f"`{old}` is deprecated since Kokkos {RENAME.series}: {cure}."
     is_test = (
         source.language is Language.CPP and role is Role.STORES and b"defined" in before(source, start)[-12:]
     )
-    if is_family or not (role is Role.MENTIONS or is_test):
+    if (
+        is_family
+        or not (role is Role.MENTIONS or is_test)
+        or would_break_a_table(source, name, len(new) - len(old))
+    ):
         return [Finding(Level.WARNING if is_test else Level.NOTE, start, end, message)]
-    fix = Fix((Edit(source.path, start, end, new),), safe=not is_test)
+    fix = Fix((respell(source, name, new),), safe=not is_test)
     return [Finding(Level.WARNING, start, end, message, fix, advice=found.advice)]

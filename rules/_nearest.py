@@ -34,6 +34,9 @@ def guess(keyword: str, prefix: str, found: KokkosRange, system: BuildSystem) ->
             return Guess(shown + gpu.legacy_keyword)
         # Without an old name to go back to, a release that lacks the new one ignores either.
         return Guess(shown + gpu.keyword, having in (Coverage.ALL, Coverage.SOME) and prefix in ("", ARCH))
+    # A well-formed number is some other GPU, and no typo.
+    if number and re.fullmatch(r"9\d\w|1\d\d\d", number[1]):
+        return None
     table = make_keywords() if system is BuildSystem.MAKE else options()
     usable = [each for each in table.values() if coverage(found, each, system) is not Coverage.NONE]
     misfiled = [each for each in usable if prefix and _keyword_of(each) == keyword]

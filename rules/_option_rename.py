@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from migrator.data.gpus import renames
 from migrator.data.options import ARCH, architecture
-from migrator.findings import Edit, Fix
+from migrator.findings import Fix
 from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.project.definitions import definitions_in, templates_holding
@@ -26,8 +27,9 @@ from migrator.project.scripts import holding, names
 from migrator.project.tree import Project
 from migrator.source import Source
 from migrator.syntax.flags import add_twin, group_of
-from migrator.syntax.layout import command_at
-from migrator.syntax.uses import Form, Role, Use, uses
+from migrator.syntax.layout import BRACKETED, command_at, in_comment
+from migrator.syntax.statements import after, before
+from migrator.syntax.uses import Form, Role, Use, respell, uses
 
 from ._definers import define_both, is_done
 from ._legacy import CURE, KEPT, REPLACED, Coverage, cache_advice, comments, coverage, range_for_a_rename
@@ -59,7 +61,7 @@ def rename(use: Use) -> Fix:
     if use.form is Form.COMMAND and not re.search(rb"\bCACHE\b|(?i:option)", source.data[slice(*use.span)]):
         del wordings[1]
     return Fix(
-        (Edit(source.path, name.start, name.end, new_option(use)),),
+        (respell(source, name, new_option(use)),),
         True,
         comments(source, name.start, *wordings),
     )
@@ -102,14 +104,12 @@ def for_readers(project: Project, keyword: str) -> list[Plan]:
             if reader.reads(keyword) and reader.is_of_the_option:
                 risk = f"{source.cite(reader.start)} reads the old name, and cannot take both"
                 parts.append(Plan(reader.fix, "" if reader.fix and reader.fix.safe else risk))
-        for use in uses(source, ARCH + keyword):
-            if use.role is Role.STORES and not (
-                stands_beside_the_new_name(use) or _is_followed(project, use)
-            ):
-                parts.append(
-                    Plan(NO_CHANGE, f"{use.cite()} holds the old name, and may read the option by it")
-                )
+        for use in _unexplained(project, source, keyword):
+            parts.append(Plan(NO_CHANGE, f"{use.cite()} holds the old name, and may read the option by it"))
     for source in templates_holding(project, ARCH + keyword):
+        filled = re.search(rb"[@{]%s[@}]" % (ARCH + keyword).encode(), source.data)
+        if filled and renames()[keyword].encode() not in source.data:
+            parts.append(Plan(risk=f"{source.cite(filled.start())} is filled in from the old name"))
         for definition in definitions_in(source):
             if definition.name == ARCH + keyword and not is_done(definition):
                 fix = define_both(definition)
@@ -132,6 +132,11 @@ def _around(project: Project, use: Use) -> Iterator[Plan]:
     """What cancels this setting, and what it may meet that cannot be seen."""
     if (twin := group_of(use).get(new_option(use))) and twin.is_off:
         yield Plan(risk=f"{twin.cite()} switches the new name off")
+    if (last := group_of(use).get(use.name.text)) and last.is_off:
+        fix = cancel_both(last)
+        yield Plan(fix, "" if fix else f"{last.cite()} switches it off by its old name")
+    if (reader := _searched_at(project, use)) is not None:
+        yield Plan(NO_CHANGE, f"{use.source.cite(reader)} may look for the old name in this setting")
     for preset in (
         presets_of(use.source, command_at(use.source, use.name.start)) if use.form is Form.FLAG else ()
     ):
@@ -142,6 +147,42 @@ def _around(project: Project, use: Use) -> Iterator[Plan]:
             )
     if is_preset(use) or (use.form is not Form.COMMAND and not runs_cmake(use)):
         yield _cancelled(project, use.source, use.name.keyword, is_preset(use))
+
+
+def _searched_at(project: Project, use: Use) -> int | None:
+    """A place in the same file that picks a setting out by its name, or by a part of it."""
+    source = use.source
+    if stored := _unexplained(project, source, use.name.keyword):
+        return stored[0].name.start
+    if use.form is Form.COMMAND or source.language is Language.DOC or runs_cmake(use):
+        return None
+    holders = set(re.findall(rb"(?i:set ?\( ?|APPEND )(\w+)|(\w+)\s*[:+?]?[=:]", before(source, use.span[0])))
+    holding_names = [name for pair in holders for name in pair if name]
+    for offset, fragment in _fragments(source):
+        line = before(source, offset) + after(source, offset)
+        is_about_it = source.language in BRACKETED or any(
+            re.search(rb"\b%s\b" % name, line) for name in holding_names
+        )
+        if use.name.keyword.startswith(fragment) and is_about_it:
+            return offset
+    return None
+
+
+@remembered
+def _fragments(source: Source) -> list[tuple[int, str]]:
+    """The first few places that may search some text for a legacy keyword, or for its start."""
+    found = re.finditer(rb"(?<![\w=-])(?:VEGA|NAVI)\w*", source.data)
+    return [
+        (each.start(), each[0].decode())
+        for each in islice(found, 100)
+        if not in_comment(source, each.start())
+    ]
+
+
+@remembered
+def _unexplained(project: Project, source: Source, keyword: str) -> list[Use]:
+    stored = (use for use in uses(source, ARCH + keyword) if use.role is Role.STORES)
+    return [use for use in stored if not stands_beside_the_new_name(use) and not _is_followed(project, use)]
 
 
 @remembered

@@ -102,7 +102,10 @@ def accept_both(test: Comparison, missed: dict[str, str]) -> Fix | None:
         return None
     prefix = ARCH if test.subject == ANY_ARCH_OPTION else ""
     remarks = comments(test.source, test.start, *((KEPT, prefix + old) for old in missed))
-    return Fix((test.widen(missed),), safe=True, comments=remarks)
+    source = test.source
+    repeated = cmake.repeated_condition(source, test.start) if source.language is Language.CMAKE else None
+    edits = [test.widen(missed), *([Edit(source.path, *repeated, "")] if repeated else [])]
+    return Fix(tuple(edits), safe=True, comments=remarks)
 
 
 @remembered

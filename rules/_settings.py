@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from migrator.findings import Edit, Finding, Fix, Level
+from migrator.findings import Finding, Fix, Level
 from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.project.definitions import templates_holding
@@ -10,7 +10,7 @@ from migrator.project.scripts import holding
 from migrator.project.tree import Project
 from migrator.project.vendored import KOKKOS_MARKER
 from migrator.source import Source
-from migrator.syntax.uses import Form, Name, Role, Use, is_only_shown, names, use_of, uses
+from migrator.syntax.uses import Form, Name, Role, Use, is_only_shown, names, respell, use_of, uses
 
 
 def settings_in(project: Project, source: Source, is_suspect: Callable[[Name], bool]) -> Iterator[Use]:
@@ -44,7 +44,7 @@ def fault(source: Source, name: Name, message: str, new: str = "", safe: bool = 
     """An error, with a fix if a new text is given; but a note in text that sets nothing."""
     if is_only_shown(source, name.start):
         return remark(name, message)
-    fix = Fix((Edit(source.path, name.start, name.end, new),), safe) if new else None
+    fix = Fix((respell(source, name, new),), safe) if new else None
     return Finding(Level.ERROR, name.start, name.end, message, fix)
 
 

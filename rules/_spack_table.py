@@ -108,8 +108,11 @@ def _map_by_version(source: Source, recipe: "Recipe", wanted: dict[str, str]) ->
     )
     # As a replacement, it comes after the comment that is inserted at the same place.
     edits = [Edit(source.path, top, top + 1, method + source.text(top, top + 1))]
-    for start, end in recipe.assemblies:
-        edits += [Edit(source.path, start, start, f"self.{_METHOD}("), Edit(source.path, end, end, ")")]
+    for start, end, is_upper_cased in recipe.assemblies:
+        edits += [
+            Edit(source.path, start, start, f"self.{_METHOD}("),
+            Edit(source.path, end, end, ")" if is_upper_cased else ").upper()"),
+        ]
     slot = CommentSlot(top, f"{indent}# ")
     return Fix(tuple(edits), True, tuple(Comment(source.path, slot, _WHY, old) for old in wanted))
 

@@ -35,8 +35,9 @@ from migrator.project.flow import Flow, follow
 from migrator.project.recipes import is_recipe
 from migrator.project.tree import Project
 from migrator.source import Source
+from migrator.syntax.comparisons import Comparison
 from migrator.syntax.layout import command_at, comparisons, in_comment
-from migrator.syntax.statements import after, before
+from migrator.syntax.statements import after, before, logical_line
 from migrator.syntax.uses import is_printed, speaks_of_the_rename
 
 from ._keywords import ranges_met
@@ -48,6 +49,7 @@ from ._triggers import FAMILY_WORDS, outside_cpp
 TRIGGERS = outside_cpp(*FAMILY_WORDS)
 
 _KEYWORD = rb"(?:vega9\w\w|navi1\d\d\d)\b"
+_NO_GPU = r"(?i)queue|part|node|image|dir"
 _ASSEMBLED = rb"""["'](?:VEGA|NAVI)(?:["']\s*[+)]|\{|%[sd])|[=_/](?:VEGA|NAVI)(?:\$[{(\w]|/)"""
 
 
@@ -118,38 +120,56 @@ def _for_other_uses(flow: Flow, old: str, new: str) -> Iterator[Plan]:
         if new in missed.values():
             fix = accept_both(test, missed) if matched else None
             yield Plan(fix, "" if fix else f"{test.source.cite(test.start)} compares the value")
-        elif test.matches(new) and not matched and not is_meant_for_the_new:
+        elif test.matches(new) and not is_meant_for_the_new and not _is_joined_to_a_test_of(old, test, flow):
             yield Plan(risk=f"{test.source.cite(test.start)} would start to match the value")
+        elif not matched and any(old in pattern for pattern in test.patterns):
+            yield Plan(risk=f"{test.source.cite(test.start)} compares the value")
         elif matched and not matches and not has_a_twin(test, {old: new}):
             yield Plan(risk=f"{test.source.cite(test.start)} would no longer match the value")
 
 
+def _is_joined_to_a_test_of(old: str, test: Comparison, flow: Flow) -> bool:
+    """Whether the old keyword takes the same branch, and not another one of the same `if` or `case`."""
+    statement = command_at if test.source.language is Language.CMAKE else logical_line
+    start, end = statement(test.source, test.start)[:2]
+    is_arm = test.source.data.startswith(b"case", test.chain)
+    beside = (
+        [test]
+        if is_arm
+        else [each for each in flow.tests if each.source is test.source and start <= each.start < end]
+    )
+    return any(each.matches(old) for each in beside)
+
+
 def _unfollowed(source: Source, start: int, end: int, new: str, flow: Flow) -> list[Finding]:
     left, right = before(source, start), after(source, end)
-    is_prose = source.language is Language.DOC or in_comment(source, start) or is_printed(left, right)
     if flow.variable:
-        is_meant = re.search(r"(?i)arch|gpu|device", flow.variable) and not re.search(
-            r"(?i)queue|part|node|image|dir", flow.variable
-        )
+        is_meant = re.search(r"(?i)arch|gpu|device", flow.variable) and not re.search(_NO_GPU, flow.variable)
     else:
-        is_meant = (
-            is_prose
-            and left[-1:] in b" \t`|\"'(>"
-            and not right.startswith((b"-", b"/"))
-            and _speaks_of_kokkos(source)
+        is_prose = source.language is Language.DOC or in_comment(source, start) or is_printed(left, right)
+        is_word = left[-1:] in b" \t`|\"'(>" and not right.startswith((b"-", b"/"))
+        is_for_kokkos = b"KOKKOS_ARCH" in left or (
+            source.data[start:end].isupper() and _builds_options(source)
         )
+        is_meant = is_word and (is_for_kokkos or (is_prose and _speaks_of_kokkos(source)))
     if not is_meant or speaks_of_the_rename(source, start, new):
         return []
     old = source.text(start, end)
     message = f"Kokkos {RENAME.series} renamed `{old}` to `{new}`."
     if flow.variable:
-        message += f" `{flow.variable}` cannot be followed to Kokkos, so it is left as it is."
+        lost = f" beyond {flow.other_uses[0].cite()}" if flow.other_uses else " to Kokkos"
+        message += f" `{flow.variable}` cannot be followed{lost}, so it is left as it is."
     return [Finding(Level.NOTE, start, end, message)]
 
 
 @remembered
 def _speaks_of_kokkos(source: Source) -> bool:
     return b"kokkos" in source.data.lower()
+
+
+@remembered
+def _builds_options(source: Source) -> bool:
+    return re.search(rb"""Kokkos_ARCH_(?:[$%{]|["'] *\+)""", source.data) is not None
 
 
 def _assembled(source: Source) -> Iterator[Finding]:

@@ -38,8 +38,20 @@ from migrator.project.recipes import is_recipe
 from migrator.project.tree import Project
 from migrator.source import Source
 from migrator.syntax.flags import group_of, surely_together
+from migrator.syntax.layout import in_comment
 from migrator.syntax.statements import after, before
-from migrator.syntax.uses import Role, Use, is_only_shown, names, speaks_of_the_rename, use_of
+from migrator.syntax.uses import (
+    Role,
+    Use,
+    is_in_a_command,
+    is_only_shown,
+    is_searched_for,
+    lists_both,
+    names,
+    speaks_of_the_rename,
+    use_of,
+    would_break_a_table,
+)
 
 from ._legacy import Coverage, consequence, coverage, held, range_for_a_rename
 from ._option_rename import NO_CHANGE, Plan, cancel_both, new_option, plan, rename, stands_beside_the_new_name
@@ -58,6 +70,8 @@ def check(source: Source, project: Project) -> Iterator[Finding]:
             continue
         use = use_of(source, name)
         is_well_spelled = name.text == ARCH + name.keyword
+        if use.role is Role.SETS and _is_advice_for_old_releases(use):
+            continue
         if use.role is Role.MENTIONS:
             yield from _mention(project, use)
         elif use.role is Role.STORES and is_well_spelled:
@@ -66,6 +80,20 @@ def check(source: Source, project: Project) -> Iterator[Finding]:
             yield from _off(project, use)
         elif use.may_be_on and is_well_spelled and not _is_beside_the_new_name(use):
             yield from _report(project, use, plan(project, use))
+
+
+def _is_advice_for_old_releases(use: Use) -> bool:
+    """Text that gives both spellings, each for its releases."""
+    source, start = use.source, use.name.start
+    if source.language is not Language.DOC and not in_comment(source, start):
+        return False
+    if not is_in_a_command(source, start) and speaks_of_the_rename(
+        source, start, renames()[use.name.keyword]
+    ):
+        return True
+    near = source.data[max(0, start - 400) : start + 400]
+    by_release = rb"(?i)\b(?:older|earlier|before|prior to|up to)\b|< ?4\.[23]"
+    return use.may_be_on and new_option(use).encode() in near and re.search(by_release, near) is not None
 
 
 def _is_beside_the_new_name(use: Use) -> bool:
@@ -82,10 +110,10 @@ def _report(project: Project, use: Use, planned: Plan, effect: str = "") -> list
     found = planned.too_old or range_for_a_rename(project, use.source, start)
     if coverage(found, architecture(keyword)) is not Coverage.ALL:
         return held(start, end, old, new, found, keyword)
+    if would_break_a_table(use.source, use.name, len(new) - len(old)):
+        planned = Plan(risk="its table has no room for a longer name")
     if planned.fix is None:
-        message = (
-            f"`{old}` is deprecated, but stays for now: {planned.risk}. Change both by hand to use `{new}`."
-        )
+        message = f"`{old}` is deprecated, but stays for now: {planned.risk}. Settle that, and write `{new}`."
         return [Finding(Level.NOTE, start, end, message, held=planned.risk)]
     level, problem = consequence(old, found)
     message = f"{effect or problem} Write `{new}`."
@@ -124,7 +152,8 @@ def _off(project: Project, use: Use) -> list[Finding]:
 
 def _mention(project: Project, use: Use) -> list[Finding]:
     start, end, old = use.name
-    if speaks_of_the_rename(use.source, start, renames()[use.name.keyword]):
+    keyword = renames()[use.name.keyword]
+    if speaks_of_the_rename(use.source, start, keyword) or lists_both(use.source, keyword):
         return []
     if re.search(rb"(?i)(?:off|disable|unset)|if ?\(", before(use.source, start) + after(use.source, end)):
         return [Finding(Level.NOTE, start, end, f"`{old}` is deprecated. Name `{new_option(use)}` here too.")]
@@ -148,6 +177,9 @@ def _stored(project: Project, use: Use) -> list[Finding]:
         use
     ):
         return []
+    if is_searched_for(use):
+        message = f"This searches for the deprecated `{use.name.text}`, and will miss `{new_option(use)}`."
+        return [Finding(Level.NOTE, start, end, message)]
     flow = follow(project, use.source, start, end, Cargo.OPTION)
     if flow.sinks and not flow.other_uses:
         return _report(project, use, plan(project, use))

@@ -55,7 +55,7 @@ def check(source: Source, project: Project) -> Iterator[Finding]:
             )
         else:
             message = (
-                f"This reads the deprecated `{old}`, and misses the same GPU when it is chosen as "
+                f"This test knows only deprecated names, and misses a GPU that is chosen as "
                 f"{missed}. Accept both."
             )
         yield Finding(Level.WARNING, reader.start, reader.end, message, fix, advice=found.advice)

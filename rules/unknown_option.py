@@ -29,6 +29,7 @@ from migrator.data.options import ARCH, BuildSystem, Option, architecture, optio
 from migrator.data.releases import Version, releases
 from migrator.findings import Finding
 from migrator.languages import Language
+from migrator.memo import remembered
 from migrator.project.own_kokkos import declares
 from migrator.project.ranges import Basis, KokkosRange
 from migrator.project.recipes import is_recipe
@@ -36,7 +37,7 @@ from migrator.project.tree import Project
 from migrator.project.versions import kokkos_at
 from migrator.source import Source
 from migrator.syntax.flags import group_of
-from migrator.syntax.uses import Name, Use
+from migrator.syntax.uses import Form, Name, Use
 
 from ._keywords import judged_keywords
 from ._legacy import Coverage, coverage
@@ -72,7 +73,7 @@ def _judge(project: Project, use: Use) -> list[Finding]:
     if option is None:
         return [] if is_placeholder(use.name.keyword) else _never_declared(project, use)
     if option.name != use.name.text:
-        return [_wrong_case(project, use, option)]
+        return _wrong_case(project, use, option)
     if use.is_off or (is_recipe(use.source) and not _may_be_pinned(use)):
         return []
     found = kokkos_at(project, use.source, use.name.start)
@@ -115,18 +116,27 @@ def _too_new(source: Source, name: Name, option: Option, found: KokkosRange, sys
     return fault(source, name, f"{message} Drop it, or move to a newer Kokkos.")
 
 
-def _wrong_case(project: Project, use: Use, option: Option) -> Finding:
+def _wrong_case(project: Project, use: Use, option: Option) -> list[Finding]:
     source, name = use.source, use.name
     found = kokkos_at(project, source, name.start)
-    is_forgiven = builds_trilinos(source) and found.releases[0] < _STRICT_IN_TRILINOS
+    if builds_trilinos(source) and found.releases[0] < _STRICT_IN_TRILINOS:
+        return []
     # Other packages have upper-case options of their own, as Kokkos 2 had.
     is_anothers = name.text.isupper() and (is_recipe(source) or found.basis is Basis.FOREIGN)
-    if is_forgiven or is_anothers or found.beyond_tables:
-        return remark(name, f"A standalone Kokkos 3 or later takes `{name.text}` only as `{option.name}`.")
+    # Once an installed Kokkos is found, a variable can no longer stop it.
+    is_too_late = use.form is Form.COMMAND and _finds_kokkos_at(source) < name.start
+    if is_anothers or found.beyond_tables or (is_too_late and found.basis is not Basis.OWN):
+        return [remark(name, f"If `{name.text}` is meant for Kokkos 3 or later, write `{option.name}`.")]
     message = (
         f"`{name.text}` has the wrong letter case, so Kokkos refuses to configure. Write `{option.name}`."
     )
-    return fault(source, name, message, option.name, safe=True)
+    return [fault(source, name, message, option.name, safe=True)]
+
+
+@remembered
+def _finds_kokkos_at(source: Source) -> int:
+    command = re.search(rb"(?i:find_package)\s*\(\s*Kokkos\b", source.data)
+    return command.start() if command else len(source.data)
 
 
 def _never_declared(project: Project, use: Use) -> list[Finding]:
@@ -142,11 +152,15 @@ def _never_declared(project: Project, use: Use) -> list[Finding]:
         gpus = {gpus_by_keyword().get(other.name.keyword) for other in others} - {None}
         is_alone = gpus <= {gpus_by_keyword().get(meant.name.removeprefix(ARCH))}
         return [_misspelled(source, name, meant._replace(is_repair=meant.is_repair and is_alone), found)]
-    message = f"No Kokkos release up to {releases()[-1]} has `{name.text}`, so it is ignored. Drop it."
-    is_doubtful = (
-        found.beyond_tables or source.language is Language.DOC or (prefix != ARCH and builds_trilinos(source))
-    )
-    return [] if use.is_off else [remark(name, message) if is_doubtful else fault(source, name, message)]
+    cure = "Name an architecture that it has." if prefix == ARCH else "Drop it."
+    message = f"No Kokkos release up to {releases()[-1]} has `{name.text}`, so it is ignored. {cure}"
+    if not use.on or (prefix != ARCH and builds_trilinos(source)):
+        return []
+    return [
+        remark(name, message)
+        if found.beyond_tables or source.language is Language.DOC
+        else fault(source, name, message)
+    ]
 
 
 def _misspelled(source: Source, name: Name, meant: Guess, found: KokkosRange) -> Finding:

@@ -3,26 +3,24 @@
 from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.project.pins import Lookup, values_at
+from migrator.project.scripts import holding
 from migrator.project.tree import Project
-from migrator.project.vendored import vendored_root
 from migrator.search import usual_cases
-from migrator.source import Source
+from migrator.source import Source, encode
 
 
-@remembered
 def cmake_files(project: Project) -> list[Source]:
-    found = project.search(
-        usual_cases(b"kokkos", b"lammps", b"trilinos", b"ekat", b"parthenon"), [Language.CMAKE]
+    return holding(
+        project, usual_cases(b"kokkos", b"lammps", b"trilinos", b"ekat", b"parthenon"), (Language.CMAKE,)
     )
-    return [source for source in found if not vendored_root(project, source.path)]
 
 
 def cmake_lookup(project: Project, source: Source, offset: int) -> Lookup:
     def values(name: str) -> list[str]:
-        elsewhere = (
-            value for other in cmake_files(project) for value in values_at(other, name, len(other.data))
-        )
-        return values_at(source, name, offset) or list(elsewhere)
+        if own := values_at(source, name, offset):
+            return own
+        others = holding(project, (encode(name),), (Language.CMAKE,))
+        return [value for other in others for value in values_at(other, name, len(other.data))]
 
     return values
 

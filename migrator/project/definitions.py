@@ -57,13 +57,12 @@ def definitions(project: Project, macro: str) -> list[Definition]:
     return [each for source in sources for each in definitions_in(source) if each.name == macro]
 
 
+@remembered
+def _templates(project: Project) -> list[str]:
+    return [path for path in project.paths() if path.endswith((".in", ".cmakein", ".h.cmake", ".hpp.cmake"))]
+
+
 def templates_holding(project: Project, name: str) -> list[Source]:
-    """The header templates, which CMake fills in, that hold a name."""
-    paths = [
-        path for path in project.paths_by_language().get(Language.CPP, ()) if path.endswith((".in", ".cmake"))
-    ]
-    return [
-        source
-        for source in project.search_in([name.encode()], paths)
-        if not vendored_root(project, source.path)
-    ]
+    """The templates, which CMake fills in, that hold a name."""
+    found = project.search_in([name.encode()], _templates(project))
+    return [source for source in found if not vendored_root(project, source.path)]

@@ -119,7 +119,12 @@ def _references_to(project: Project, variable: Variable) -> Iterator[tuple[Sourc
 def _readers(project: Project, variable: Variable) -> list[Source]:
     origin = variable.source
     others = holding(project, (encode(variable.name),), BUILD_LANGUAGES)
-    return [origin, *(other for other in others if other is not origin and _sees(other, variable))]
+    others = [other for other in others if _sees(other, variable)]
+    if origin.language is not Language.CMAKE:
+        others += holding(
+            project, (encode(f'"{variable.name}"'), encode(f"'{variable.name}'")), (Language.PYTHON,)
+        )
+    return [origin, *(other for other in others if other is not origin)]
 
 
 def _sees(reader: Source, variable: Variable) -> bool:
@@ -165,7 +170,11 @@ def _steps(source: Source, reference: Reference, cargo: Cargo) -> list[Step]:
     if tests := _tests_by_offset(source).get(start):
         return list(tests) if cargo is Cargo.KEYWORD else [Place(source, start)]
     steps = [] if is_changed else list(_destinations(source, start, end, cargo))
-    if not any(isinstance(step, Sink) for step in steps) and _is_harmless(source, start, end):
+    if (
+        not is_changed
+        and not any(isinstance(step, Sink) for step in steps)
+        and _is_harmless(source, start, end)
+    ):
         return []
     return steps or [Place(source, start)]
 
@@ -175,7 +184,7 @@ def _destinations(source: Source, start: int, end: int, cargo: Cargo) -> Iterato
     left, right, here = before(source, start), after(source, end), Place(source, start)
     command = cmake.command_at(source, start) if source.language is Language.CMAKE else None
     is_read = command is not None and command.name in cmake.CONDITIONS
-    if cargo is Cargo.KEYWORD and re.search(rb"""Kokkos_ARCH_["']?$""", left) and not re.match(rb"\w", right):
+    if cargo is Cargo.KEYWORD and re.search(rb"""Kokkos_ARCH_["']*$""", left) and not re.match(rb"\w", right):
         is_read |= re.search(rb"""(?:\$\{|-U)Kokkos_ARCH_["']?$""", left) is not None
         yield here if is_read else Sink(here, BuildSystem.CMAKE)
         return
@@ -235,4 +244,9 @@ def _is_harmless(source: Source, start: int, end: int) -> bool:
         return command.name == "message" or (command.name in cmake.CONDITIONS and not is_compared)
     if source.language is Language.YAML and yaml.entry_at(source, start).key_path()[:2] == ["name", "steps"]:
         return True
-    return bool(re.search(rb"""(?:\s-[zn] +"?|^\s*: +"?)$""", left)) or is_printed(left, right)
+    is_operand = (
+        re.search(rb"(?:\$\{\w+\[|\$\((?!info |warning |error |shell echo )[^()]*|\w)$", left) is not None
+    )
+    return bool(re.search(rb"""(?:\s-[zn] +"?|^\s*: +"?)$""", left)) or (
+        is_printed(left, right) and not is_operand
+    )

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from migrator.data.bundles import bundles_kokkos
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.project.ranges import KokkosRange, union
+from migrator.project.ranges import Basis, KokkosRange, union, unknown
 from migrator.project.refs import range_of
 from migrator.project.tree import Project
 from migrator.source import Source, decode, encode
-from migrator.syntax.fetches import Fetch, fetches, ref_in_url
-from migrator.syntax.layout import command_at
+from migrator.syntax.fetches import Fetch, fetches, fetches_even_in_comments, ref_in_url
+from migrator.syntax.layout import command_at, in_comment
 from migrator.syntax.variables import EXPANSION, assignments
 
 Lookup = Callable[[str], list[str]]
@@ -95,25 +95,27 @@ def _included(project: Project, source: Source) -> list[tuple[int, Source]]:
     return found
 
 
-def _own_pins(project: Project, source: Source) -> Iterator[Pin]:
-    for fetch in filter(is_of_kokkos, fetches(source)):
+def _own_pins(project: Project, source: Source, in_comments: bool = False) -> Iterator[Pin]:
+    for fetch in filter(is_of_kokkos, fetches_even_in_comments(source) if in_comments else fetches(source)):
         found = resolve(source, fetch, _lookup(project, source, fetch.offset))
         if found or fetch.is_sure:
             yield Pin(fetch.offset, found)
 
 
 @remembered
-def _pins(project: Project, source: Source) -> list[Pin]:
-    pins = list(_own_pins(project, source))
+def _pins(project: Project, source: Source, in_comments: bool) -> list[Pin]:
+    pins = list(_own_pins(project, source, in_comments))
     for offset, other in _included(project, source):
         pins += [Pin(offset, pin.found) for pin in list(_own_pins(project, other))[-1:]]
     return sorted(pins, key=lambda pin: pin.offset)
 
 
 @remembered
-def _pins_of_stage(project: Project, source: Source, stage: int) -> list[Pin]:
+def _pins_of_stage(project: Project, source: Source, stage: int, in_comments: bool) -> list[Pin]:
     stages = _stages(source)
-    return [pin for pin in _pins(project, source) if bisect_right(stages, pin.offset) in (0, stage)]
+    return [
+        pin for pin in _pins(project, source, in_comments) if bisect_right(stages, pin.offset) in (0, stage)
+    ]
 
 
 @remembered
@@ -125,7 +127,8 @@ def _stages(source: Source) -> list[int]:
 
 def pin_at(project: Project, source: Source, offset: int) -> KokkosRange | None:
     """A pin holds until the next one, and the first also for what precedes it."""
-    pins = _pins_of_stage(project, source, bisect_right(_stages(source), offset))
+    # A pin that is commented out goes with the commands that are.
+    pins = _pins_of_stage(project, source, bisect_right(_stages(source), offset), in_comment(source, offset))
     if not pins:
         return None
     end = command_at(source, offset)[1]
@@ -136,19 +139,26 @@ def other_project_at(project: Project, source: Source, offset: int) -> KokkosRan
     """Some other project, fetched at a fixed tag, if it is what the command at this offset configures."""
     every = fetches(source)
     index = bisect_right(every, offset, key=lambda fetch: fetch.offset)
-    start, end = command_at(source, offset) if index else (0, 0)
     for fetch in reversed(every[max(0, index - 8) : index]):
-        if is_of_kokkos(fetch) or fetch.package in ("cmake", ""):
-            continue
-        name = re.compile(rb"(?i)(?<![a-z])%s(?![a-z])" % re.escape(encode(fetch.package)))
-        between = source.data[min(source.line_end(fetch.offset), start) : start][:20_000]
-        is_next_build = name.search(between) and not re.search(rb"(?<![\w/.-])cmake\s+(?!--)", between)
-        is_on_its_line = source.line_start(fetch.offset) == source.line_start(start)
-        if (
-            is_next_build
-            or is_on_its_line
-            or name.search(source.data, start, end)
-            or source.name.endswith(".eb")
-        ):
-            return resolve(source, fetch, _lookup(project, source, fetch.offset))
+        if is_of_kokkos(fetch) and fetch.is_sure:
+            break
+        if not is_of_kokkos(fetch) and _is_configured_by(source, fetch, command_at(source, offset)):
+            lookup = _lookup(project, source, fetch.offset)
+            # A version that comes from elsewhere is fixed all the same.
+            is_unresolved = not expand(fetch.ref, lookup) and re.search(r"(?i)^v\$|ver|tag", fetch.ref)
+            evidence = (
+                f"{source.cite(fetch.offset)} builds {fetch.package} at {fetch.ref}, whose Kokkos is unknown"
+            )
+            return unknown(evidence, Basis.FOREIGN) if is_unresolved else resolve(source, fetch, lookup)
     return None
+
+
+def _is_configured_by(source: Source, fetch: Fetch, command: tuple[int, int]) -> bool:
+    if fetch.package in ("cmake", "") or source.name.endswith(".eb"):
+        return fetch.package not in ("cmake", "")
+    name = re.compile(rb"(?i)(?<![a-z])%s(?![a-z])" % re.escape(encode(fetch.package)))
+    between = source.data[fetch.offset : command[0]][:20_000]
+    if re.search(rb"(?<![\w/.-])cmake\s+(?!--)", between):
+        return name.search(source.data, *command) is not None
+    is_for_this_folder = re.compile(rb"\s\.(?:\s|$)").search(source.data, *command)
+    return not is_for_this_folder or re.search(rb"\b(?:cd|pushd|WORKDIR)\s", between) is not None

@@ -13,13 +13,14 @@ class Basis(Enum):
     """Each value says how to release a fix that this kind of evidence holds back."""
 
     BRANCH = "Drop the branch once Kokkos {} is the oldest that you support."
-    PIN = "Move that pin to Kokkos {} or later to release the fix."
+    PIN = "Move that pin, so that it gives Kokkos {} or later, to release the fix."
     OWN = "Update that Kokkos to {} or later to release the fix."
     STATED = "Raise it to {} or later to release the fix."
     UNKNOWN = "Check that Kokkos out, or pass --kokkos-version if it is {} or later, to release the fix."
     FOREIGN = "Pass --kokkos-version if that Kokkos is {} or later, to release the fix."
     DISPUTED = "Make the two agree, at {} or later, to release the fix."
     BOUND = "Raise that bound to {0}, or pass --kokkos-version {0}, to release the fix."
+    RECIPE = "Choose the name by version in a method, or require Kokkos {}, to release the fix."
     ASSUMED = "Pass --kokkos-version if your Kokkos is older than {}."
 
 

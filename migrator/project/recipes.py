@@ -72,7 +72,7 @@ def _range_under(source: Source, guards: tuple["Guard", ...]) -> KokkosRange:
         declared = re.search(rb"""depends_on\(\s*f?["']kokkos(?![\w-])""", source.data) or re.search(
             rb"version\(", source.data
         )
-        where, basis = source.cite(declared.start() if declared else 0), Basis.BOUND
+        where, basis = source.cite(declared.start() if declared else 0), Basis.RECIPE
     allowed = allowed or releases()
     is_newer = package_of(source) == "kokkos" and any(_is_newer(each) for each in own)
     return KokkosRange(allowed, basis, f"{where} serves Kokkos {allowed[0]} to {allowed[-1]}", is_newer)

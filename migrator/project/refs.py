@@ -12,7 +12,9 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 
 def range_of(package: str, ref: str, where: str, basis: Basis = Basis.PIN) -> KokkosRange | None:
     """None for a ref that tells nothing. An empty one is the default branch."""
+    written = ref
     package, ref = package.lower(), re.sub(r"^(?:origin/|refs/)?(?:tags/|heads/)?", "", ref).lower()
+    ref = re.sub(r"^@|(?<=[\d:])\s*[+~%^].*", "", ref)  # the rest of a Spack spec
     is_commit = re.fullmatch(r"(?=.*[a-f])[0-9a-f]{7,40}|\d{40}", ref) is not None
     if package != "kokkos" and not bundles_kokkos(package):
         is_fixed = is_commit or re.search(r"\d[._-]\d|^v?\d+$", ref) is not None
@@ -33,7 +35,7 @@ def range_of(package: str, ref: str, where: str, basis: Basis = Basis.PIN) -> Ko
         return unknown(f"{where} pins {package} at {ref}, whose Kokkos is unknown") if is_fixed else None
     found = bundled_kokkos(package, release)
     span = str(found[0]) if len(found) == 1 else f"{found[0]} to {found[-1]}"
-    return KokkosRange(found, basis, f"{where} pins {package} {ref}, which holds Kokkos {span}")
+    return KokkosRange(found, basis, f"{where} pins {package} {written}, which holds Kokkos {span}")
 
 
 def _of_commit(commit: str, where: str, basis: Basis) -> KokkosRange:

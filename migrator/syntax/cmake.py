@@ -37,6 +37,7 @@ class Block:
         self.first: Block = previous.first if previous else self
         self.chain: list[Command] = self.first.chain if previous else []
         self.chain.append(opener)
+        self.closer: Command | None = None  # known to the first block of a chain
 
 
 class Command(NamedTuple):
@@ -87,7 +88,7 @@ def _add(reading: _Reading, command: Command) -> Block | None:
         command = command._replace(block=block.parent)
         block = reading.opened[command.start] = Block(command, block.parent, block)
     elif block and command.name.startswith("end") and command.name[3:] in _OPENERS:
-        block = block.parent
+        block.first.closer, block = command, block.parent
     elif command.name in _OPENERS:
         block = reading.opened[command.start] = Block(command, block, None)
     reading.commands.append(command)
@@ -106,6 +107,14 @@ def command_at(source: Source, offset: int) -> Command | None:
     every = commands(source)
     index = bisect_right(every, offset, key=lambda command: command.start) - 1
     return every[index] if index >= 0 and offset < every[index].end else None
+
+
+def repeated_condition(source: Source, offset: int) -> tuple[int, int] | None:
+    """Where `endif` repeats the condition at this offset. CMake warns if the two differ."""
+    command = command_at(source, offset)
+    block = block_opened_by(source, command) if command else None
+    repeated = block.closer.arguments if block and block.closer else None
+    return (repeated[0].start, repeated[-1].end) if repeated else None
 
 
 def argument_index(command: Command, offset: int) -> int:

@@ -78,7 +78,8 @@ def _binary(
 
 
 def _either(source: Source, start: int, end: int, is_plain: bool, renames: Renames) -> Edit:
-    old = source.text(start, end)
+    # An option that is not set would expand to no argument at all.
+    old = re.sub(r"^\$\{((?i:kokkos_arch_)\w+)\}", r"\1", source.text(start, end))
     both = f"{respelled(old, renames)} OR {old}"
     return Edit(source.path, start, end, both if is_plain else f"({both})")
 

@@ -10,7 +10,7 @@ from migrator.memo import remembered
 from migrator.source import Source, decode
 from migrator.syntax import cmake, yaml
 from migrator.syntax.layout import in_comment
-from migrator.syntax.statements import after
+from migrator.syntax.statements import after, before
 from migrator.syntax.variables import assignments
 
 _PACKAGE = rb"(kokkos|lammps|trilinos)"
@@ -41,13 +41,22 @@ class Fetch(NamedTuple):
 
 @remembered
 def fetches(source: Source) -> list[Fetch]:
+    return [fetch for fetch in fetches_even_in_comments(source) if not in_comment(source, fetch.offset)]
+
+
+@remembered
+def fetches_even_in_comments(source: Source) -> list[Fetch]:
     text = source.data.lower()
     found = [*_clones(source), *_archives(source), *_named(source, text), *_checkouts(source, text)]
     if source.language is not Language.CMAKE:
         found += _variables(source, text)
     if source.name.endswith(".eb"):
         found += _easyconfig(source)
-    return sorted(fetch for fetch in found if not in_comment(source, fetch.offset))
+    if source.language is Language.DOC:
+        found += _requirements(source)
+    if source.language is not Language.CMAKE and not any(fetch.package == "kokkos" for fetch in found):
+        found += _loose_tags(source)
+    return sorted(found)
 
 
 def repository_name(url: str) -> str:
@@ -55,25 +64,49 @@ def repository_name(url: str) -> str:
 
 
 def _clones(source: Source) -> Iterator[Fetch]:
-    for clone in re.finditer(rb"git\s+clone\b", source.data):
+    for clone in re.finditer(rb"(?:git|gh repo)\s+clone\b", source.data):
         command = re.split(rb"&&|[;|]", after(source, clone.end()))[0]
-        url = re.search(rb"\S*(?:://|@)\S+|\$[{(]?(?i:kokkos)_\w*(?:URL|REPO)", command)
         branch = re.search(rb"""\s(?:-b|--branch)[\s=]*["']?""" + _REF, command)
-        if url:
-            package = (
-                "kokkos"
-                if url[0].startswith(b"$") and b"/" not in url[0]
-                else repository_name(decode(url[0]))
-            )
+        if package := _cloned(source, command):
             ref = _checked_out(source, clone.end()) or (decode(branch[1]) if branch else "")
             yield Fetch(clone.start(), package, ref)
+
+
+def _cloned(source: Source, command: bytes) -> str | None:
+    """The name of the repository, whose address may be in a variable."""
+    variables = [decode(name) for name in re.findall(rb"\$[{(]?(\w+)", command)[:8]]
+    values = (value for name in variables for each in assignments(source, name)[:8] for value in each.values)
+    for word in (*decode(command).split(), *values):
+        if re.search(r"(?:://|@|^)[^$]*kokkos/kokkos\b|(?:://|\w@).*/[^$/]+/?$", word):
+            return repository_name(word)
+    return (
+        "kokkos" if any(re.search(r"(?i)kokkos_(?:git_)?(?:url|repo)", name) for name in variables) else None
+    )
+
+
+def _loose_tags(source: Source) -> Iterator[Fetch]:
+    """Kokkos is fetched in some way that is not understood, but its tags look like no other project's."""
+    if re.search(rb"kokkos/kokkos(?![\w-])", source.data):
+        for tag in re.finditer(rb"(?<![\w.])[34]\.\d\.0\d(?!\.?\d)", source.data):
+            if b"kernels" not in before(source, tag.start()).lower():
+                yield Fetch(tag.start(), "kokkos", tag[0].decode())
+
+
+def _requirements(source: Source) -> Iterator[Fetch]:
+    for need in re.finditer(
+        rb"(?:[Rr]equires?|[Nn]eeds?) Kokkos (?:version |>= ?|v)?([2-9]\.\d(?:\.\d\d?)?)\b", source.data
+    ):
+        yield Fetch(need.start(), "kokkos", f"{need[1].decode()}:")
 
 
 def _checked_out(source: Source, offset: int) -> str | None:
     following = re.split(rb"git\s+clone|(?<![\w/.-])cmake\s", source.data[offset : offset + 800])[0]
     checkout = rb"""git\s+(?:-C\s+\S+\s+)?(?:checkout|switch|reset)\s+(?:-[bB]\s+\S+[ \t]+|-\S+\s+)*["']?"""
-    found = re.search(checkout + _REF, following)
-    return decode(found[1]) if found else None
+    is_comment = in_comment(source, offset)
+    found = re.finditer(checkout + _REF, following)
+    return next(
+        (decode(each[1]) for each in found if in_comment(source, offset + each.start()) == is_comment), None
+    )
 
 
 def _archives(source: Source) -> Iterator[Fetch]:
@@ -92,8 +125,8 @@ def _named(source: Source, text: bytes) -> Iterator[Fetch]:
         ref = re.compile(rb"([\w.:=,${}]+)" if is_spec else _REF).match(source.data, name.end())
         if ref and not text[name.start() - 1 : name.start()].isalpha():
             yield Fetch(name.start(), name[1].decode(), _without_suffix(ref[1]).rstrip(","), is_sure=False)
-    for tag in re.finditer(rb"(?:stable|patch)_\d\d?[a-z]{3,9}20\d\d", text):
-        yield Fetch(tag.start(), "lammps", tag[0].decode())
+    for tag in re.finditer(rb"(?:stable|patch)_\d\d?[a-z]{3,9}20\d\d\w*", text):
+        yield Fetch(tag.start(), "lammps", source.text(*tag.span()))
     # A script that is named after Kokkos, with a release among its arguments.
     for call in re.finditer(
         rb"""kokkos(?![_-]?kernels)[\w-]*\.(?:sh|bash|py)\s[^\n;&"""
@@ -122,8 +155,11 @@ def _variables(source: Source, text: bytes) -> Iterator[Fetch]:
         if prefix and not re.search(rb"min|required|oldest|lowest|[a-z]$", prefix[0]):
             spellings[source.text(word.start() - len(prefix[0]), word.end())] = word[1].decode()
     for name, package in spellings.items():
+        # `USE_KOKKOS=ON` is no pin, and `KOKKOS=4.1.00` is one.
         for assignment in assignments(source, name):
-            yield Fetch(assignment.start, package, f"${{{{ {name} }}}}", is_sure=name.lower() != package)
+            yield Fetch(
+                assignment.start, package, f"${{{{ {name} }}}}", is_sure=not name.lower().endswith(package)
+            )
 
 
 def _easyconfig(source: Source) -> Iterator[Fetch]:

@@ -9,7 +9,7 @@ from migrator.source import Source
 from migrator.syntax import bracketed, cmake, yaml
 from migrator.syntax.layout import BRACKETED, command_at, in_comment
 from migrator.syntax.statements import after, before
-from migrator.syntax.uses import Form, Role, Use, names, use_of
+from migrator.syntax.uses import Form, Role, Use, names, respell, use_of
 
 
 def group_of(use: Use) -> dict[str, Use]:
@@ -99,7 +99,11 @@ def add_twin(use: Use, name: str) -> Edit | None:
     if item is None:
         return None
     start, end, separator = item
-    text = use.source.text(start, use.name.start) + name + use.source.text(use.name.end, end)
+    text = (
+        use.source.text(start, use.name.start)
+        + respell(use.source, use.name, name).text
+        + use.source.text(use.name.end, end)
+    )
     if separator.startswith("\n") and after(use.source, end).strip().startswith(b"#"):
         end = use.source.line_end(end)
     return Edit(use.source.path, end, end, separator + text)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from migrator.findings import CommentSlot
+from migrator.languages import Language, language_by_name
 from migrator.memo import remembered
 from migrator.source import Source
 from migrator.syntax.statements import Statement, logical_line
@@ -130,5 +131,7 @@ def statement_at(source: Source, offset: int) -> Statement:
     line = logical_line(source, directive.start).start
     if source.data[line : directive.start].strip():
         return Statement(directive.start, directive.end)
-    opener, closer = ("/* ", " */\n") if ".c." in f"{source.name}." else ("// ", "\n")
+    # Old C has no line comments, and nor has Fortran's preprocessor.
+    is_cpp = language_by_name(source.path) is Language.CPP and ".c." not in f"{source.name}."
+    opener, closer = ("// ", "\n") if is_cpp else ("/* ", " */\n")
     return Statement(directive.start, directive.end, CommentSlot(line, source.indent(line) + opener, closer))

@@ -1,6 +1,7 @@
 """Reads a Spack recipe with libcst. Nothing in it is run."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 import libcst as cst
@@ -33,12 +34,20 @@ class Directive(NamedTuple):
     when: str = ""
 
 
+class Assembly(NamedTuple):
+    """An expression whose value is joined to `Kokkos_ARCH_`."""
+
+    start: int
+    end: int
+    is_upper_cased: bool
+
+
 class Recipe(NamedTuple):
     versions: list[str]
     dependencies: list[Directive]
     guards: list[Guard]
     literals: list[Literal]
-    assemblies: list[Span]  # fragments that are upper-cased and joined to `Kokkos_ARCH_`
+    assemblies: list[Assembly]
     methods: list[Span]  # with their decorators; `self.spec` exists inside them
 
     def guards_at(self, offset: int) -> list[Guard]:
@@ -166,17 +175,30 @@ class _Reader(cst.CSTVisitor):
             self.recipe.versions.append(first)
         elif name == "depends_on":
             self.recipe.dependencies.append(Directive(first, self._span(node)[0], _when(node)))
-        elif name == "upper" and isinstance(node.func, cst.Attribute) and self._is_joined_to_the_prefix():
-            self.recipe.assemblies.append(self._span(node.func.value))
+        elif name == "format" and isinstance(node.func, cst.Attribute) and node.args:
+            is_for_the_option = re.fullmatch(r"[^{]*Kokkos_ARCH_\{0?\}.*", _text(node.func.value))
+            if is_for_the_option:
+                self._assembly(node.args[0].value)
 
-    def _is_joined_to_the_prefix(self) -> bool:
-        for outer in reversed(self._path[-4:-1]):
-            joined = outer.left if isinstance(outer, cst.BinaryOperation) else outer
-            if isinstance(outer, cst.Call) and isinstance(outer.func, cst.Attribute):
-                joined = outer.func.value
-            if isinstance(joined, _STRINGS) and re.search(r"Kokkos_ARCH_(?:$|[?{%])", _text(joined)):
-                return True
-        return False
+    def visit_BinaryOperation(self, node: cst.BinaryOperation) -> None:
+        if _text(node.left).endswith(("Kokkos_ARCH_", "Kokkos_ARCH_%s", "Kokkos_ARCH_%s=ON")):
+            self._assembly(node.right)
+
+    def visit_FormattedString(self, node: cst.FormattedString) -> None:
+        for text, filled in pairwise(node.parts):
+            is_prefix = isinstance(text, cst.FormattedStringText) and text.value.endswith("Kokkos_ARCH_")
+            if is_prefix and isinstance(filled, cst.FormattedStringExpression):
+                self._assembly(filled.expression)
+
+    def _assembly(self, fragment: cst.BaseExpression) -> None:
+        if (
+            isinstance(fragment, cst.Call)
+            and _called(fragment)[0] == "upper"
+            and isinstance(fragment.func, cst.Attribute)
+        ):
+            self.recipe.assemblies.append(Assembly(*self._span(fragment.func.value), is_upper_cased=True))
+        elif isinstance(fragment, (cst.Name, cst.Attribute, cst.Subscript)):
+            self.recipe.assemblies.append(Assembly(*self._span(fragment), is_upper_cased=False))
 
 
 def _when(node: cst.CSTNode) -> str:

@@ -11,7 +11,8 @@ from migrator.syntax.comparisons import Comparison, Kind, Renames, respelled
 from migrator.syntax.statements import after, before, in_line_comment, logical_line
 
 _SUBJECT = (
-    rb"""(?P<subject>"?(?:\$\{\{ ?\w+\.(?P<key>[\w-]+) ?\}\}|\$\$?[{(]?(?P<name>\w+)(?:\^\^"""
+    rb"""(?<![^\s\[(])(?P<subject>"?(?P<guard>[xX_]?)(?:\$\{\{ ?\w+\.(?P<key>[\w-]+) ?\}\}"""
+    rb"""|\$\$?[{(]?(?P<name>\w+)(?:\^\^"""
     rb"""|:?-\w*(?=\}))?[})]?)"?)"""
 )
 _TEXT = rb"""(?P<text>(?:"[^"$\n]*"|'[^'\n]*'|[^\s"'$;&]|\$(?=\s)){1,200})"""
@@ -31,7 +32,7 @@ def comparisons(source: Source) -> Iterator[Comparison]:
 
 
 def _subject(found: re.Match[bytes]) -> tuple[str, int]:
-    return decode(found["key"] or found["name"]), found.start("subject")
+    return decode(found["key"] or found["name"]), found.end("guard")
 
 
 def _unquoted(text: bytes) -> str:
@@ -41,7 +42,7 @@ def _unquoted(text: bytes) -> str:
 def _test(source: Source, found: re.Match[bytes]) -> Comparison | None:
     left, right = before(source, found.start()), after(source, found.end())
     openers = list(re.finditer(rb"\[\[\s|\[\s|\btest\s", left))
-    if not openers:
+    if not openers or (found["guard"] and re.search(rb"[*?]", found["text"])):
         return None
     opener, operator = openers[-1], found["operator"]
     closer = re.match(rb"\s+\]\]?|\s*(?=[;&|]|$)", right)
@@ -57,7 +58,14 @@ def _test(source: Source, found: re.Match[bytes]) -> Comparison | None:
         # In YAML or a recipe, a leading brace would mean something else.
         widen = partial(_either, found, source, kind, " -a " if operator == b"!=" else " -o ", False)
     chain = logical_line(source, found.start()).start
-    test = Comparison(source, *found.span("text"), *_subject(found), kind, (_unquoted(found["text"]),), chain)
+    test = Comparison(
+        source,
+        *found.span("text"),
+        *_subject(found),
+        kind,
+        (_unquoted(found["text"]).removeprefix(decode(found["guard"])),),
+        chain,
+    )
     return test._replace(widen=widen) if is_alone or kind != "equals" else test
 
 
@@ -93,7 +101,13 @@ def _arms(source: Source) -> Iterator[Comparison]:
         if word[0].startswith(b"case"):
             cases.append(word)
         arm = re.compile(_ARM).match(source.data, word.end(), word.end() + 2000)
-        if cases and cases[-1]["subject"] and arm and not re.match(rb"esac\b|.*\$", arm["text"]):
+        if (
+            cases
+            and cases[-1]["subject"]
+            and not cases[-1]["guard"]
+            and arm
+            and not re.match(rb"esac\b|.*\$", arm["text"])
+        ):
             patterns = tuple(pattern.strip() for pattern in _unquoted(arm["text"]).split("|"))
             span, chain = arm.span("text"), cases[-1].start()
             widen = partial(_more_patterns, source, span)

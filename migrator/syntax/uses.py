@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from migrator.findings import Edit
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.source import Source
-from migrator.syntax import cmake
-from migrator.syntax.layout import in_comment
-from migrator.syntax.statements import after, before
+from migrator.source import Source, decode, encode
+from migrator.syntax import bracketed, cmake
+from migrator.syntax.layout import BRACKETED, in_comment
+from migrator.syntax.statements import after, before, logical_line
 
 
 class Role(Enum):
@@ -32,12 +33,44 @@ class Form(Enum):
 class Name(NamedTuple):
     start: int
     end: int
-    text: str
+    text: str  # without the backslashes that LaTeX and Markdown put before an underscore
 
     @property
     def keyword(self) -> str:
         """What follows `Kokkos_ARCH_` or `Kokkos_ENABLE_`, in upper case."""
         return self.text.split("_", 2)[2].upper()
+
+
+def respell(source: Source, name: Name, text: str) -> Edit:
+    is_escaped = b"\\_" in source.data[name.start : name.end]
+    text = text.replace("_", "\\_") if is_escaped else text
+    growth = len(text) - (name.end - name.start)
+    padding = _padding_after(source, name)
+    if padding and 0 < growth < len(padding[2]):
+        return Edit(source.path, name.start, name.end + padding.start(2) + growth, text + decode(padding[1]))
+    return Edit(source.path, name.start, name.end, text)
+
+
+def _padding_after(source: Source, name: Name) -> re.Match[bytes] | None:
+    """The blanks before the next column of a table in a document."""
+    is_document = source.language is Language.DOC
+    return re.match(rb"(\S{0,20})( {2,})(?=\S)", after(source, name.end)) if is_document else None
+
+
+def would_break_a_table(source: Source, name: Name, growth: int) -> bool:
+    """In reStructuredText, the border of a cell must stay in its column."""
+    if not source.name.endswith(".rst") or not re.match(rb"\s*\|.*\|\s*$", source.line(name.start)[:1000]):
+        return False
+    padding = _padding_after(source, name)
+    return padding is None or growth >= len(padding[2])
+
+
+def lists_both(source: Source, new_keyword: str) -> bool:
+    """Whether a document describes the new name too, so that it gives the old one on purpose."""
+    spellings = (f"Kokkos_ARCH_{new_keyword}", f"KOKKOS_ARCH_{new_keyword}")
+    return source.language is Language.DOC and any(
+        use.role is Role.MENTIONS for use in uses(source, *spellings)
+    )
 
 
 class Use(NamedTuple):
@@ -69,6 +102,7 @@ _TRUTH = {
     **dict.fromkeys(("off", "0", "false", "no", "n"), False),
 }
 _SETTER = rb"""(?i)\b(\w*(?:set|option|define|define_from_variant)|set_\w+|\w+_set_\w+)\s*\(\s*["']?$"""
+_WITHOUT_EFFECT = ("mark_as_advanced", "else", "endif", "endwhile")
 _FOR_THE_COMPILER = (
     rb"(?:C|CXX|CPP|HIP|HIPCC)_?FLAGS|DEFINES|(?i:_definitions|compile_options)|(?:hipcc|\+\+|gcc)\s"
 )
@@ -79,11 +113,11 @@ _PRINTS = rb"(?i:\b(?:echo|printf|print|message|help)\b)|\$\((?:info|warning|err
 def names(source: Source) -> list[Name]:
     data = source.data
     found = []
-    for match in re.finditer(rb"kokkos_(?:arch|enable)_\w+", data.lower()):
+    for match in re.finditer(rb"kokkos\\?_(?:arch|enable)\\?_(?:\w|\\_)+", data.lower()):
         start, end = match.span()
         previous = data[start - 1 : start]
         if not (previous.isalnum() or previous == b"_") or data.endswith((b"-D", b"-U"), 0, start):
-            found.append(Name(start, end, data[start:end].decode()))
+            found.append(Name(start, end, data[start:end].decode().replace("\\", "")))
     return found
 
 
@@ -116,6 +150,8 @@ def use_of(source: Source, name: Name) -> Use:
     if use := _as_entry(source, name, left, right):
         return use
     is_prose = source.language is Language.DOC or in_comment(source, name.start) or _in_sentence(left, right)
+    if source.language in BRACKETED and not in_comment(source, name.start):
+        is_prose &= left[-1:] in b" `" and bracketed.place_at(source, name.start).text is not None
     return Use(source, name, Role.MENTIONS if is_prose else Role.STORES)
 
 
@@ -133,7 +169,10 @@ def is_only_shown(source: Source, offset: int) -> bool:
     if in_comment(source, offset):
         return True
     if source.language is Language.DOC:
-        return b"cmake" not in left and re.search(rb"^\s*\||->|-&gt;|<t[dD]|\S {2,}\S", left) is not None
+        return (
+            not is_in_a_command(source, offset)
+            and re.search(rb"^\s*\||->|-&gt;|<t[dD]|\S {2,}\S", left) is not None
+        )
     if source.language is Language.CMAKE:
         command = cmake.command_at(source, offset)
         return command is not None and command.name == "message"
@@ -160,7 +199,7 @@ def _as_flag(source: Source, name: Name, left: bytes, right: bytes) -> Use | Non
     end = name.end + (setting.end() if setting else 0)
     if name.text.isupper() and not (setting and (setting["type"] or setting["value"].isalpha())):
         command = cmake.command_at(source, start) if source.language is Language.CMAKE else None
-        context = left + (command.name.encode() if command else b"")
+        context = left + (encode(command.name) if command else b"")
         if not setting or re.search(_FOR_THE_COMPILER, context) or b"cmake" not in left.lower():
             return Use(source, name, Role.DEFINES, Form.FLAG, (start, end))
     if setting is None:
@@ -175,7 +214,7 @@ def _as_command(source: Source, name: Name, left: bytes, right: bytes) -> Use | 
     if command and not in_comment(source, name.start):
         if not command.arguments or command.arguments[0].text != name.text:
             return None
-        verb, span = command.name.encode(), (command.start, command.end)
+        verb, span = encode(command.name), (command.start, command.end)
         arguments = [source.data[argument.start : argument.end] for argument in command.arguments[1:]]
         if not re.match(_SETTER, verb + b"("):
             return None
@@ -212,12 +251,12 @@ def _as_entry(source: Source, name: Name, left: bytes, right: bytes) -> Use | No
 
 @remembered
 def _is_own_variable(source: Source, name: str) -> bool:
-    return re.search(rb"(?:\$[{(]?|env\.|matrix\.|[=(,] ?)%s\b" % name.encode(), source.data) is not None
+    return re.search(rb"(?:\$[{(]?|env\.|matrix\.|[=(,] ?)%s\b(?!=)" % name.encode(), source.data) is not None
 
 
 def _in_cmake(source: Source, name: Name, left: bytes) -> Use:
     command = cmake.command_at(source, name.start)
-    if command is None or left.endswith(b"ENV{") or command.name == "mark_as_advanced":
+    if command is None or left.endswith(b"ENV{") or command.name in _WITHOUT_EFFECT:
         return Use(source, name, Role.IGNORED)
     is_read = left.endswith((b"${", b"CACHE{", b"@"))
     argument = command.arguments[cmake.argument_index(command, name.start)] if command.arguments else None
@@ -226,14 +265,37 @@ def _in_cmake(source: Source, name: Name, left: bytes) -> Use:
         return Use(source, name, Role.IGNORED if is_read else Role.MENTIONS)
     if is_read or command.name in cmake.CONDITIONS:
         return Use(source, name, Role.TESTS)
+    # CPM's OPTIONS, and the like of them, hold a name and its value in one string.
+    if (
+        argument
+        and (pair := re.fullmatch(rf"{name.text} (\w+)", argument.text))
+        and _truth(encode(pair[1])) is not None
+    ):
+        return Use(
+            source, name, Role.SETS, Form.FLAG, (name.start, argument.end - 1), _truth(encode(pair[1]))
+        )
     if command.name.endswith("_definitions") and name.text.isupper():
         value = re.compile(rb"(?:=\w*)?").match(source.data, name.end)
         return Use(source, name, Role.DEFINES, Form.FLAG, (name.start, value.end() if value else name.end))
     return Use(source, name, Role.STORES)
 
 
+def is_searched_for(use: Use) -> bool:
+    """Whether a name is the pattern of a search, in text that may lie outside the project."""
+    return (
+        re.search(rb"\b(?:[ef]?grep|rg|sed|awk|filter_file)\b[^|;]*$", before(use.source, use.name.start))
+        is not None
+    )
+
+
 def speaks_of_the_rename(source: Source, offset: int, new_keyword: str) -> bool:
     """Whether a line of prose gives the old name on purpose. The tool's own comments do."""
     line = (before(source, offset) + after(source, offset)).lower()
-    is_history = re.search(rb"deprecated|legacy|renamed|formerly|obsolete|older kokkos|removed", line)
-    return bool(is_history) or bool(new_keyword and new_keyword.lower().encode() in line)
+    history = rb"(?<![\w-])(?:deprecated|legacy|renamed|formerly|obsolete|older kokkos|removed)\b"
+    return re.search(rb"%s|(?:arch_|(?<!\w))%s" % (history, new_keyword.lower().encode()), line) is not None
+
+
+def is_in_a_command(source: Source, offset: int) -> bool:
+    """In a document or a comment: whether this is a command line, and no sentence or table."""
+    is_continued = logical_line(source, offset).start < source.line_start(offset)
+    return is_continued or b"cmake" in before(source, offset)

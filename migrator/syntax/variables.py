@@ -14,6 +14,7 @@ from migrator.syntax.statements import after, before
 EXPANSION = r"\$\{\{\s*(?:\w+\.)*([\w-]+)\s*\}\}|\$\{(\w+)(?::?[-=]([^{}]*))?\}|\$\(?(\w+)\)?"
 
 _VALUE_OF_AN_INPUT = ("default", "value", "options")
+_NO_READERS = ("message", "set", "option", "unset", "mark_as_advanced", "else", "endif")
 _CMAKE_NON_VALUES = ("CACHE", "PARENT_SCOPE")
 
 
@@ -59,7 +60,7 @@ def holder_of(source: Source, start: int, end: int) -> str | None:
 
 def _make_variable(source: Source, offset: int) -> str | None:
     line = rb"[\s#]*(?:(?:export|override)\s+)*(\w+)\s*[:?+]*=[\w\s,\"'${}-]*(?:\(\w+\)[\w\s,$\"'-]*)*$"
-    left = before(source, offset)
+    left = re.sub(rb"\$\(if (?:[^(),]|\(\w+\))*,", b"", before(source, offset))
     assigned = re.match(line, left) if left.count(b"(") < 20 else None
     return decode(assigned[1]) if assigned else None
 
@@ -115,16 +116,16 @@ def _reference(source: Source, start: int, end: int) -> Reference | None:
     if left.endswith(b"$") or (left.endswith(b"@") and right.startswith(b"@")):
         return Reference(start - 1 - left.endswith(b"$$"), end + left.endswith(b"@"))
     if re.search(rb"""(?:environ|getenv)[\w.]*[\[(]\s*["']$""", left):
-        return Reference(start, end, is_changed=True)
+        return None if re.match(rb"""["']\]\s*=[^=]""", right) else Reference(start, end, is_changed=True)
     command = cmake.command_at(source, start) if source.language is Language.CMAKE else None
-    if command and command.arguments and command.name not in ("message", "set", "option", "unset"):
+    if command and command.arguments and command.name not in _NO_READERS:
         index = cmake.argument_index(command, start)
         is_written = command.name == "foreach" and index == 0
         is_written |= (
             command.arguments[0].text in ("APPEND", "TOUPPER", "CACHE") and not is_written and index in (1, 2)
         )
         is_whole = command.arguments[index][:2] == (start, end)
-        if is_whole and not is_written and command.name != "mark_as_advanced":
+        if is_whole and not is_written:
             return Reference(start, end)
     return None
 
