@@ -61,14 +61,11 @@ def check(source: Source, project: Project) -> Iterable[Finding]:
 
 def _find(unit: "Unit") -> Iterator[Finding]:
     from ._wave.fixed_widths import fixed_widths, is_reported_where_set
-    from ._wave.mixing import mixes
+    from ._wave.mixing import mixes, mixing_scopes
 
     yield from fixed_widths(unit)
     for lanes in unit.widths():
-        splitting = unit.scopes(
-            rb"(?:[&%/]|>>)\s*\(?\s*(?:warpSize|3[12]\b|6[34]\b|0[xX][13][fF]\b)|lane_id", lanes
-        )
-        for scope in dict.fromkeys((*unit.wave_scopes(lanes), *splitting)):
+        for scope in mixing_scopes(unit, lanes):
             for mix in mixes(unit, scope):
                 if not is_reported_where_set(mix):
                     level = Level.NOTE if mix.kind == "unread ladder" else Level.WARNING

@@ -54,7 +54,7 @@ def _find(unit: "Unit") -> Iterator[Finding]:
     from ._wave.rewriting import with_outcome
     from ._wave.swap_loops import SWAP, swap_loops
 
-    for scope in unit.scopes(SWAP.encode(), unit.widths()[0]) if unit.widths() else ():
+    for scope in unit.scopes(unit.names(SWAP), unit.widths()[0]) if unit.widths() else ():
         for loop in swap_loops(scope):
             yield with_outcome(_finding(loop), rewrite_swap_loop(unit, loop))
 

@@ -50,11 +50,11 @@ def check(source: Source, project: Project) -> Iterable[Finding]:
 
 
 def _find(unit: "Unit") -> Iterator[Finding]:
-    from ._wave.sync_masks import narrow_masks, short_full_masks
+    from ._wave.sync_masks import names_that_take_masks, narrow_masks, short_full_masks
 
     for setting, covered in short_full_masks(unit):
         yield Finding(Level.WARNING, *setting.value, _too_short(setting.name, covered))
-    for scope in unit.wave_scopes(64):
+    for scope in unit.scopes(names_that_take_masks(unit), 64):
         for call, mask, lanes in narrow_masks(unit, scope):
             if lanes:
                 yield Finding(Level.WARNING, mask.start, mask.end, _too_short(mask.written, lanes))

@@ -57,15 +57,16 @@ def check(source: Source, project: Project) -> Iterable[Finding]:
 
 
 def _find(unit: "Unit") -> Iterator[Finding]:
+    from ._wave.calls import MASK_BUILTINS, wave_names
     from ._wave.masks import narrow_shifts, truncations
 
     if 64 not in unit.widths():
         return
-    counting = unit.scopes(rb"__(?:popc|ffs|clz|brev)\s*\(|(?i:lane_?mask)", 64)
-    for scope in dict.fromkeys((*unit.wave_scopes(64), *counting)):
+    names = [*wave_names(unit.symbols, MASK_BUILTINS), *unit.names("(?i)(?:warp|wave)_?mask")]
+    for scope in unit.scopes(names, 64):
         for sink in truncations(unit, scope):
             yield Finding(Level.WARNING, sink.mask.start, sink.mask.end, _message(sink))
-    for scope in unit.scopes(_LANE_BIT + rb"|MASK\s*(?:<<|>>)", 64):
+    for scope in unit.scopes([*names, *unit.names("(?i)(?:warp|wave|wavefront)_?size|lane_?id")], 64):
         for shift in narrow_shifts(unit, scope):
             message = (
                 f"`{shift.written}` shifts 32 bits by a lane number that reaches 63, {_LOST}; "

@@ -64,7 +64,7 @@ def _calls(unit: "Unit") -> Iterator[Finding]:
     from ._wave.rewrite_swaps import rewrite_unsafe_add
     from ._wave.rewriting import with_outcome
 
-    for scope in unit.scopes(b"unsafeAtomicAdd", 64):
+    for scope in unit.scopes(["unsafeAtomicAdd"], 64):
         for call in scope.calls("unsafeAtomicAdd"):
             if hazard := hazard_of_call(unit, call):
                 finding = _finding(call.start, call.end, call.callee, hazard, "use `gfx_wave::atomic_add`")

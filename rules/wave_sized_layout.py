@@ -41,6 +41,7 @@ TRIGGERS = in_gpu_code(b"warpSize", b"__lane_id", b"sub_group", b"WAVEFRONT_SIZE
 _SPLITS = (
     rb"[%/&][ (]*(?:\w+::)?\w*(?i:warp_?size|wave(?:front)?_?size|group_?size|sg_?size)|__lane_id|sub_group"
 )
+_WIDTHS = r"warpSize|(?i:wave(?:front)?_?size|sub_?group|sg_?size|local_range)|lane_id|WARP_SIZE"
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
@@ -56,7 +57,7 @@ def _find(unit: "Unit") -> Iterator[Finding]:
     from ._wave.unit import gpus_with
 
     for lanes in unit.widths():
-        for scope in unit.scopes(_SPLITS + rb"|=\s*warpSize", lanes):
+        for scope in unit.scopes(unit.names(_WIDTHS), lanes):
             for access, layout, is_certain in misfits(unit, scope):
                 message = (
                     f"`{access.written}` is indexed by the wave size, but {layout}, so on {gpus_with(lanes)} "

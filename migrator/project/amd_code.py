@@ -39,7 +39,7 @@ _CUDA_BUILD = rb"(?i)nvcc|(?:enable_language|project|find_package)\s*\([^)]*\bCU
 @remembered
 def shows_amd(source: Source) -> bool:
     """By its own extension, includes, calls or branches."""
-    if ".hip." in f"{source.name}." or source.name.endswith((".cl", ".clh")):
+    if ".hip." in f"{source.name}.":
         return True
     mentioned = bool(_AMD_SIGN.search(source.data))
     if not mentioned or source.language is not Language.CPP:
@@ -47,10 +47,15 @@ def shows_amd(source: Source) -> bool:
     return bool(_AMD_SIGN.search(code(source)) or re.search(rb'(?m)^\s*#\s*include\s*"hip/', source.data))
 
 
+def is_opencl(source: Source) -> bool:
+    """It is compiled at run time, for whichever GPU is there."""
+    return source.name.endswith((".cl", ".clh"))
+
+
 def may_be_for_amd(symbols: Symbols, source: Source) -> bool:
     """`source` is the file on disk, which for kernels in strings is not the one that `symbols` reads."""
     project = symbols.project
-    if shows_amd(source) or has_amd_build(project, source.path):
+    if shows_amd(source) or is_opencl(source) or has_amd_build(project, source.path):
         return True
     if source.language is not Language.CPP:
         return _has_amd_python(project)

@@ -1,6 +1,7 @@
 """A file as one pass of one compiler sees it: which branches are read, and which definitions hold."""
 
 import re
+from bisect import bisect_left
 from itertools import pairwise
 
 from migrator.memo import Memo, remembered
@@ -10,7 +11,7 @@ from migrator.project.symbols import Symbols
 from migrator.source import Source, decode, encode
 from migrator.syntax.conditions import Term, evaluate, is_reached, parse_condition
 from migrator.syntax.cpp_definitions import Definition
-from migrator.syntax.preprocessor import Branch, Directive, branch_at, code, directives
+from migrator.syntax.preprocessor import Branch, Directive, branch_at, branches, code, directives
 
 # Macros are followed through this many others. What lies deeper is unknown.
 MAX_DEPTH = 12
@@ -18,6 +19,8 @@ MAX_DEPTH = 12
 _ABOUT_GPUS = re.compile(
     r"(?i)warp|wave|lane|gfx|dna|gcn|navi|mi\d|amd|hip|rocm|cuda|gpu|device|sub_?group|arch"
 )
+
+_branches = remembered(branches)
 
 
 class Compilation(Memo):
@@ -41,11 +44,20 @@ class Compilation(Memo):
             self._reached[branch] = reached
         return reached
 
+    def unread(self, source: Source, start: int, end: int) -> tuple[tuple[int, int], ...]:
+        """The branches that start inside a span, and that this pass skips."""
+        every = _branches(source)
+        first, last = (
+            bisect_left(every, at, key=lambda branch: branch.directive.start) for at in (start, end)
+        )
+        spans = ((branch.directive.end, min(branch.end, end)) for branch in every[first:last])
+        return tuple(span for span in spans if span[0] < span[1] and self.reaches(source, span[0]) is False)
+
     @remembered
-    def definitions(self, name: str) -> list[Definition]:
+    def definitions(self, name: str, is_called: bool = False) -> list[Definition]:
         """Those that this pass may read. The file's own hide those of its headers."""
         own = self._read(self.symbols.own(name))
-        return own or self._read(self.symbols.elsewhere(name))
+        return own or self._read(self.symbols.elsewhere(name, is_called))
 
     def _read(self, candidates: list[Definition]) -> list[Definition]:
         return [each for each in candidates if self.reaches(each.source, each.start) is not False]

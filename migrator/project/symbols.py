@@ -8,7 +8,7 @@ from migrator.project.gpu_macros import WAVEFRONT_MACROS
 from migrator.project.includes import includes, is_header
 from migrator.project.tree import Project
 from migrator.source import Source
-from migrator.syntax.cpp_definitions import Definition, defined_names, definitions
+from migrator.syntax.cpp_definitions import Definition, definitions, may_define
 
 KERNEL_SET_FOLDER = "gfx_wave/"
 
@@ -50,19 +50,19 @@ class Symbols(Memo):
         return definitions(self.source, name)
 
     @remembered
-    def elsewhere(self, name: str) -> list[Definition]:
+    def elsewhere(self, name: str, is_called: bool = False) -> list[Definition]:
         """In the headers that the file includes; failing that, in any header of the project."""
-        found = _among(self.headers(), name)
+        found = _among(self.headers(), name, is_called)
         if found or not _ABOUT_WAVES.search(name) or name in ("warpSize", *WAVEFRONT_MACROS):
             return found
         return [each for each in _in_any_header(self.project, name) if each.source.path != self.source.path]
 
 
-def _among(headers: list[Source], name: str) -> list[Definition]:
+def _among(headers: list[Source], name: str, is_called: bool) -> list[Definition]:
     return [
         definition
         for header in headers
-        if name in defined_names(header)
+        if may_define(header, name, is_called)
         for definition in definitions(header, name)
         if definition.kind != "parameter"
     ]
@@ -71,7 +71,7 @@ def _among(headers: list[Source], name: str) -> list[Definition]:
 @remembered
 def _in_any_header(project: Project, name: str) -> list[Definition]:
     written = name.encode()
-    return _among([header for header in _wave_headers(project) if written in header.data], name)
+    return _among([header for header in _wave_headers(project) if written in header.data], name, True)
 
 
 @remembered

@@ -1,10 +1,12 @@
 """What a C++ file defines for others to use: macros, constants, type aliases and functions."""
 
 import re
+from functools import cache
 from typing import Literal, NamedTuple
 
 from migrator.memo import remembered
-from migrator.source import Source, decode
+from migrator.search import Words
+from migrator.source import Source, decode, encode
 from migrator.syntax.cpp_functions import (
     Function,
     function_at,
@@ -13,20 +15,35 @@ from migrator.syntax.cpp_functions import (
     statement_start,
     statements,
 )
+from migrator.syntax.cpp_words import vocabulary
+from migrator.syntax.preprocessor import code
 
 # Only functions that touch the wave are worth following.
-WAVE_WORDS = re.compile(
-    rb"shfl|[bB]allot|activemask|lanemask|read_exec|_sync\b|__(?:popc|ffs|clz|brev|lane_id|match_a|any\b"
-    rb"|all\b)"
-    rb"|mbcnt|warpSize|[wW]arp_?[sS]ize|WARP_?SIZE|WAVE|[wW]ave_?(?:front|[sS]ize)|return (?:32|64)"
+_WAVE_WORDS = (
+    *(
+        b"shfl",
+        b"allot",
+        b"activemask",
+        b"lanemask",
+        b"read_exec",
+        b"_sync(",
+        b"__match_a",
+        b"__any",
+        b"__all",
+    ),
+    *(b"__popc", b"__ffs", b"__clz", b"__brev", b"__lane_id", b"mbcnt", b"return 32", b"return 64"),
+    *(b"arpSize", b"arp_size", b"WARP_SIZE", b"WAVE", b"avefront", b"ave_size", b"aveSize"),
 )
+# Each captures text that ends in the declared name.
 _DECLARED = (
     re.compile(rb"define[ \t]+(\w+)"),
-    re.compile(rb"const(?:expr)?\s[^;(){}=]{0,120}?\b(\w+)\s*[={]"),
+    re.compile(rb"const(?:expr)?(\s[^;(){}=,]{1,120})[={]"),
     re.compile(rb"using\s+(\w+)\s*="),
-    re.compile(rb"typedef\s[^;{}]{0,200}?\b(\w+)\s*;"),
+    re.compile(rb"typedef(\s[^;{}]{1,200});"),
     re.compile(rb"enum\b[^;{}()]{0,100}\{\s*(\w+)\s*="),
 )
+_AFTER_NAME = re.compile(rb"\s*(?:(=(?!=)|\{)|[;,>])")
+_INITIALIZER = re.compile(rb"(?:[^;,(){}]|\((?:[^;()]|\((?:[^;()]|\([^;()]*\))*\))*\))*")
 
 
 class Definition(NamedTuple):
@@ -44,17 +61,33 @@ class Definition(NamedTuple):
 
 @remembered
 def defined_names(source: Source) -> frozenset[str]:
-    """The names that may have a definition here. Comments are not skipped, so that this is cheap."""
-    names = {decode(name) for pattern in _DECLARED for name in pattern.findall(source.data)}
-    return frozenset(names | wave_functions(source).keys())
+    """The macros, constants and aliases that may be here. Comments are not skipped, so that this is cheap."""
+    texts = {text for pattern in _DECLARED for text in pattern.findall(source.data)}
+    return frozenset(decode(name) for text in texts for name in text.split()[-1:])
+
+
+def may_define(source: Source, name: str, is_called: bool) -> bool:
+    if name in defined_names(source):
+        return True
+    return is_called and bool(wave_words(source)) and encode(name) in source.data
+
+
+@remembered
+def wave_words(source: Source) -> set[bytes]:
+    return _wave_search().found_in(source.data)
+
+
+@cache
+def _wave_search() -> Words:
+    return Words(_WAVE_WORDS)
 
 
 @remembered
 def wave_functions(source: Source) -> dict[str, list[Function]]:
     found: dict[str, list[Function]] = {}
-    hits = {function_at(source, word.start()) for word in WAVE_WORDS.finditer(source.data)}
-    for function in functions(source) if hits else ():
-        if function in hits:
+    words = wave_words(source)
+    for function in functions(source) if words else ():
+        if any(map(code(source)[function.start : function.end].__contains__, words)):
             found.setdefault(function.name, []).append(function)
     return found
 
@@ -71,44 +104,33 @@ def _macros_by_name(source: Source) -> dict[str, list[Function]]:
 def definitions(source: Source, name: str) -> list[Definition]:
     """In every preprocessor branch. Variables inside functions are left out."""
     found = [
-        Definition("macro" if each.is_macro else "function", source, each.name_start, each[4:6], "", each)
+        Definition(
+            "macro" if each.is_macro else "function", source, each.name_start, (each.body, each.end), "", each
+        )
         for each in (*_macros_by_name(source).get(name, ()), *wave_functions(source).get(name, ()))
     ]
-    text = statements(source)
-    for start, following in _initialized(source).get(name, ()):
-        before = decode(text[statement_start(source, start) : start])
-        owner = function_at(source, start)
-        if re.search(r"\busing\s+\Z", before):
-            found.append(Definition("alias", source, start, (following, text.find(b";", following))))
-        elif aliased := re.search(r"\btypedef\s(?=[^(]*\Z)", before):
-            found.append(Definition("alias", source, start, (start - len(before) + aliased.end(), start)))
-        elif re.search(r"\btemplate\s*<(?:[^<>]|<[^<>]*>)*\w\s+\Z", before):
-            found.append(Definition("parameter", source, start))
-        elif (
-            not owner
-            and text[following - 1] in b"={"
-            and re.search(r"\bconst(?:expr)?\b|\A\Z|,\s*\Z", before)
-        ):
-            value = re.compile(rb"(?:[^;,(){}]|\((?:[^;()]|\((?:[^;()]|\([^;()]*\))*\))*\))*").match(
-                text, following
-            )
-            found.append(Definition("constant", source, start, value.span() if value else (0, 0), before))
-    return found
+    declared = (_declaration(source, start, name) for start in vocabulary(source).places(name))
+    return found + [each for each in declared if each]
 
 
-@remembered
-def _initialized(source: Source) -> dict[str, list[tuple[int, int]]]:
-    """Where each name may be declared, and where the mark after it ends."""
+def _declaration(source: Source, start: int, name: str) -> Definition | None:
     text = statements(source)
-    found: dict[str, list[tuple[int, int]]] = {}
-    # Outside these spans there are only local variables.
-    bodies = [(function.body, function.end) for function in functions(source)]
-    starts, ends = [0, *(end for _, end in bodies)], [*(start for start, _ in bodies), len(text)]
-    pattern = re.compile(rb"\b([A-Za-z_]\w*)\s*(?:=(?!=)|[{;,>])")
-    places = [
-        place for start, end in zip(starts, ends, strict=True) for place in pattern.finditer(text, start, end)
-    ]
-    local_aliases = [alias for alias in _DECLARED[2].finditer(text) if function_at(source, alias.start())]
-    for place in (*places, *local_aliases):
-        found.setdefault(decode(place[1]), []).append((place.start(1), place.end()))
-    return found
+    mark = _AFTER_NAME.match(text, start + len(name))
+    if mark is None or text[start : start + 1].isspace():
+        return None
+    before = decode(text[statement_start(source, start) : start])
+    if before.split()[-1:] == ["using"]:
+        return Definition("alias", source, start, (mark.end(), text.find(b";", mark.end())))
+    if "typedef" in before and "(" not in before:
+        return Definition("alias", source, start, (start - len(before.partition("typedef")[2]), start))
+    if function_at(source, start):
+        return None
+    if "template" in before and before.count("<") > before.count(">") and re.search(r"\w\s+\Z", before[-9:]):
+        return Definition("parameter", source, start)
+    value = _INITIALIZER.match(text, mark.end())
+    is_constant = re.search(r"\bconst(?:expr)?\b", before) or before.rstrip()[-1:] in ("", ",")
+    return (
+        Definition("constant", source, start, value.span(), before)
+        if value and mark[1] and is_constant
+        else None
+    )

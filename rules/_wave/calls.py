@@ -7,8 +7,9 @@ from typing import NamedTuple
 from migrator.memo import remembered
 from migrator.project.symbols import Symbols
 from migrator.source import Source, decode
-from migrator.syntax.cpp_definitions import wave_functions
+from migrator.syntax.cpp_definitions import wave_functions, wave_words
 from migrator.syntax.cpp_functions import macros
+from migrator.syntax.cpp_words import vocabulary
 from migrator.syntax.preprocessor import code
 
 from .expressions import Expr
@@ -16,6 +17,7 @@ from .scope import Scope, arguments, callees, followed, returned, spelled_out
 from .values import may_run
 
 SHUFFLES = ("shfl", "shfl_up", "shfl_down", "shfl_xor")
+MASK_BUILTINS = "ballot|mask|match_a|_exec"
 GIVE_MASKS = ("ballot", "activemask", "match_any", "match_all", "lanemask")
 
 _BUILTIN = re.compile(
@@ -38,10 +40,13 @@ _KERNEL_SET = {
     "lanes_below": "lanemask",
     "lane_bit": "lanemask",
 }
+_BUILTIN_WORDS = (b"shfl", b"allot", b"activemask", b"lanemask", b"read_exec", b"_sync", b"__match", b"__a")
 _ANY_BUILTIN = re.compile(
-    rb"__(?:shfl|ballot|a(?:ny|ll|ctivemask)|match_a|reduce_|syncwarp|lanemask)|read_exec"
+    rb"__(?:shfl|ballot|any|all|activemask|match_a|reduce_|syncwarp|lanemask|\w*_exec)\w*"
 )
-_LIKE_A_WRAPPER = re.compile(r"(?i)shfl|ballot|active_?mask|lane_?mask")
+_LIKE_A_WRAPPER = re.compile(
+    r"(?i)shfl|ballot|active_?mask|lane_?mask|^__(?:any|all|match_a|reduce_|syncwarp)"
+)
 # A longer function is not taken for a wrapper.
 _WRAPPER_STATEMENTS = 12
 
@@ -116,27 +121,34 @@ def as_passed(expr: Expr) -> Expr:
 
 
 @remembered
-def _wrappers_in(source: Source) -> frozenset[str]:
-    if not _ANY_BUILTIN.search(source.data):
-        return frozenset()
-    every = (*macros(source), *(each for named in wave_functions(source).values() for each in named))
-    bodies = ((each.name, code(source)[each.body : each.end]) for each in every)
-    return frozenset(
-        name for name, body in bodies if body.count(b";") <= _WRAPPER_STATEMENTS and _ANY_BUILTIN.search(body)
-    )
+def _wrappers_in(source: Source) -> dict[str, str]:
+    """Macros and short functions, each with the builtins that it names."""
+    found: dict[str, str] = {}
+    if any(word.startswith(_BUILTIN_WORDS) for word in wave_words(source)):
+        for each in (*macros(source), *(each for named in wave_functions(source).values() for each in named)):
+            body = code(source)[each.body : each.end]
+            if body.count(b";") <= _WRAPPER_STATEMENTS and (builtins := _ANY_BUILTIN.findall(body)):
+                found[each.name] = found.get(each.name, "") + decode(b" ".join(builtins))
+    return found
 
 
 @remembered
-def wave_names(symbols: Symbols) -> frozenset[str]:
-    """The names in the file that may be wave functions or wrappers of them."""
-    wrappers = frozenset().union(*(_wrappers_in(each) for each in (symbols.source, *symbols.headers())))
-    text = code(symbols.source)
-    names = {decode(name) for name in set(re.findall(rb"\b(\w+)\s*[(<]", text))}
-    own = set(_KERNEL_SET) | {f"{name}_sync" for name in _KERNEL_SET} if b"gfx_wave::" in text else set()
-    known = wrappers | own | _OTHER_BUILTINS.keys()
-    return frozenset(
-        name for name in names if name in known or _BUILTIN.fullmatch(name) or _LIKE_A_WRAPPER.search(name)
-    )
+def _wave_names(symbols: Symbols) -> dict[str, str]:
+    """The names in the file that may be wave functions or wrappers, with the builtins that they may reach."""
+    words = vocabulary(symbols.source).words
+    found = {name: name for name in filter(_LIKE_A_WRAPPER.search, words)}
+    found |= {name: kind for name, kind in _OTHER_BUILTINS.items() if name in words}
+    for name, kind in _KERNEL_SET.items() if "gfx_wave" in words else ():
+        found |= {name: kind, f"{name}_sync": f"{kind}_sync"}
+    for each in (symbols.source, *symbols.headers()):
+        wrappers = _wrappers_in(each)
+        found |= {name: f"{found.get(name, '')} {wrappers[name]}" for name in wrappers if name in words}
+    return found
+
+
+def wave_names(symbols: Symbols, builtins: str) -> list[str]:
+    """The names in the file that may lead to a builtin in whose name the pattern is found."""
+    return [name for name, reached in _wave_names(symbols).items() if re.search(builtins, reached, re.I)]
 
 
 @remembered
@@ -146,7 +158,9 @@ def wave_calls(scope: Scope) -> list[WaveCall]:
 
 
 def _wave_calls(scope: Scope) -> Iterator[WaveCall]:
-    known = wave_names(scope.compilation.symbols)
-    for name in scope.words():
-        if name in known or _BUILTIN.fullmatch(name) or _LIKE_A_WRAPPER.search(name):
+    known = _wave_names(scope.compilation.symbols)
+    for name in scope.words:
+        if name in known or (
+            scope.source is not scope.compilation.symbols.source and _LIKE_A_WRAPPER.search(name)
+        ):
             yield from (found for call in scope.calls(name) if (found := wave_call(call)) and may_run(call))

@@ -8,6 +8,7 @@ from migrator.memo import remembered
 from migrator.source import Source, decode, encode
 from migrator.syntax.cpp_definitions import Definition
 from migrator.syntax.cpp_functions import function_at, macros, statement_start, statements
+from migrator.syntax.cpp_words import vocabulary
 from migrator.syntax.preprocessor import code
 
 from .scope import MAX_WRAPPERS, scope_of
@@ -54,8 +55,8 @@ def builtin_aliases(unit: Unit) -> dict[str, Definition | None]:
     if compilation is None or compilation.definitions("warpSize"):
         return {}
     found: dict[str, Definition | None] = {"warpSize": None}
-    holders = [each for each in (unit.source, *unit.symbols.headers()) if b"warpSize" in each.data]
-    for _ in range(MAX_WRAPPERS):
+    holders = [each for each in (unit.source, *unit.symbols.headers()) if _has_macro_for_builtin(each)]
+    for _ in range(MAX_WRAPPERS if holders else 0):
         pattern = _pattern(found)
         bodies = ((macro, source) for source in {*holders, unit.source} for macro in macros(source))
         names = {
@@ -72,17 +73,29 @@ def builtin_aliases(unit: Unit) -> dict[str, Definition | None]:
     return found
 
 
+@remembered
+def _has_macro_for_builtin(source: Source) -> bool:
+    return b"warpSize" in source.data and bool(
+        re.search(rb"define[^\n]*(?:\\\s*[^\n]*)?warpSize", source.data)
+    )
+
+
 def _pattern(names: dict[str, Definition | None]) -> re.Pattern[bytes]:
     return re.compile(_BUILTIN.pattern.replace(b"warpSize", b"(?:%s)" % encode("|".join(names))))
 
 
 def builtin_uses(unit: Unit) -> Iterator[ConstantUse]:
     """Each mention of the builtin or of a macro for it, with no context yet."""
-    source, aliases = unit.source, builtin_aliases(unit)
-    for word in _pattern(aliases).finditer(code(source)) if aliases else ():
-        name, at = decode(word[0]), word.start()
-        if any(unit.reaches(at, lanes) for lanes in unit.widths()) and not _is_shadowed(unit, name, at):
-            yield ConstantUse(name, at, "", aliases[name])
+    source = unit.source
+    for name, macro in builtin_aliases(unit).items():
+        for at in vocabulary(source).places(name):
+            is_read = any(unit.reaches(at, lanes) for lanes in unit.widths())
+            if (
+                is_read
+                and not re.search(rb"(?:\.|->|\w::)\Z", code(source)[max(0, at - 3) : at])
+                and not _is_shadowed(unit, name, at)
+            ):
+                yield ConstantUse(name, at, "", macro)
 
 
 def _is_shadowed(unit: Unit, name: str, at: int) -> bool:

@@ -12,7 +12,8 @@ from migrator.project.gpu_build import build_files, declared_gpus, folders_above
 from migrator.project.symbols import KERNEL_SET_FOLDER
 from migrator.project.tree import Project
 from migrator.source import Source, decode, encode
-from migrator.syntax.cpp_functions import closing, function_at, is_kernel, parameters
+from migrator.syntax.cpp_functions import function_at, is_kernel, parameters
+from migrator.syntax.cpp_launches import launches
 from migrator.syntax.preprocessor import code
 
 if TYPE_CHECKING:
@@ -102,8 +103,12 @@ def _hazard(
         ):
             unexplained = unexplained or source.cite(at)
     if unexplained and managed:
+        # With no other kind of device memory, that is where the add must go.
+        is_all = not any(
+            project.search_in((b"hipMalloc(", b"hipMallocAsync", b"HIPSpace"), _sources_in(project, folder))
+        )
         return Hazard(
-            gpus, f"the program allocates it with {managed} and adds atomically at {unexplained}", True
+            gpus, f"the program allocates it with {managed} and adds atomically at {unexplained}", is_all
         )
     return (
         Hazard(gpus, f"the program allocates it with {allocations[0]}", False)
@@ -128,29 +133,12 @@ def _origins(
         return []
     launchers = _launching(project, folder) if is_kernel(source, function) else []
     found = [
-        (each, passed[index])
+        (each, re.split(r"[^\w.>-]", launch.arguments[index].lstrip("&"))[0])
         for each in launchers
-        for passed in _launches(each, function.name)
-        if index < len(passed)
+        for launch in launches(each).get(function.name, ())
+        if index < len(launch.arguments)
     ]
     return found or [(source, pointer)]
-
-
-@remembered
-def _launches(source: Source, kernel: str) -> list[list[str]]:
-    """The arguments of each launch, each reduced to the pointer that it starts with."""
-    text, name, found = code(source), re.escape(encode(kernel)), []
-    pattern = (
-        rb"\b%s\s*(?:<[^<>;]*>)?\s*<<<[^;]*?>>>\s*\("
-        rb"|hipLaunchKernelGGL\s*\((?=[\s(]*(?:HIP_KERNEL_NAME\()?%s\b)" % (name, name)
-    )
-    for launch in re.finditer(pattern, text) if encode(kernel) in text else ():
-        listed = text[launch.end() : closing(text, launch.end() - 1)]
-        passed = re.sub(rb"\((?:[^()]|\([^()]*\))*\)", b"", listed).split(b",")[
-            5 if b"GGL" in launch[0] else 0 :
-        ]
-        found.append([re.split(r"[^\w.>-]", decode(each).strip().lstrip("&"))[0] for each in passed])
-    return found
 
 
 @remembered

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from migrator.findings import Finding, Level
 from migrator.languages import Language
-from migrator.project.amd_code import shows_amd
+from migrator.project.amd_code import is_opencl, shows_amd
 from migrator.project.gpu_build import build_says
 from migrator.project.gpu_macros import TARGET_MACRO, WAVEFRONT_MACROS, Pass
 from migrator.project.includes import includers, is_header
@@ -34,6 +34,8 @@ _IN_PYTHON = (
 
 
 def fixed_widths(unit: Unit) -> Iterator[Finding]:
+    if is_opencl(unit.file) and not shows_amd(unit.file):
+        return  # its constants may well be for another vendor's sub-groups
     yield from _required_sizes(unit)
     if 32 not in unit.widths():
         return

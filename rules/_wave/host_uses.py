@@ -10,7 +10,8 @@ from migrator.project.gpu_macros import Pass
 from migrator.source import Source, decode, encode
 from migrator.syntax.cpp_definitions import defined_names
 from migrator.syntax.cpp_functions import Function, function_at, is_host_only, statements
-from migrator.syntax.preprocessor import code
+from migrator.syntax.cpp_words import Vocabulary, vocabulary
+from migrator.syntax.preprocessor import branch_at, code
 
 from .constant_uses import builtin_uses, constant_uses
 from .expressions import Expr
@@ -36,9 +37,11 @@ def host_uses(unit: Unit) -> Iterator[HostUse]:
     for lanes in unit.widths():
         gpu = unit.device(lanes).run.gpu
         for name, (on_device, on_host) in _differing(unit, lanes).items():
-            for word in re.finditer(rb"(?<![\w.])%s\b" % encode(name), statements(unit.source)):
-                if function := _host_function(unit, gpu, word.start(), name):
-                    yield HostUse(name, word.start(), function, gpu, on_device, on_host)
+            for at in vocabulary(unit.source).places(name):
+                if not unit.source.data.endswith(b".", 0, at) and (
+                    function := _host_function(unit, gpu, at, name)
+                ):
+                    yield HostUse(name, at, function, gpu, on_device, on_host)
     if unit.widths():
         gpu, reported = unit.device(unit.widths()[0]).run.gpu, {use.start for use in constant_uses(unit)}
         for use in builtin_uses(unit):
@@ -55,18 +58,45 @@ def _seeds(source: Source) -> frozenset[str]:
     return frozenset(setting.name for setting in width_settings(source) if setting.role != "limit")
 
 
+@remembered
+def _made_from(source: Source, seed: str) -> set[str]:
+    """The constants and macros that are defined on a line with this name, or with one of those."""
+    found: set[str] = set()
+    pending = [seed] if encode(seed) in source.data else []
+    for name in pending:
+        for at in vocabulary(source).places(name):
+            function = function_at(source, at)
+            line = Vocabulary(code(source)[source.line_start(at) : at]).words
+            new = (
+                set()
+                if function and not function.is_macro
+                else defined_names(source).intersection(line) - found
+            )
+            found |= new
+            pending += new
+    return found
+
+
+def _in_target_branches(source: Source) -> set[str]:
+    """The constants that are 32 or 64 under a condition, whatever their names."""
+    pattern = re.compile(rb"(\w+)[ \t=]+\Z")
+    places = (
+        at for number in ("32", "64") for at in vocabulary(source).places(number) if branch_at(source, at)
+    )
+    names = (pattern.search(code(source)[source.line_start(at) : at]) for at in places)
+    return {decode(name[1]) for name in names if name} & defined_names(source)
+
+
 def _differing(unit: Unit, lanes: int) -> dict[str, tuple[int, int]]:
     """The names in the file whose value differs between the passes, because a width does."""
     files = (unit.source, *unit.symbols.headers())
     names = {name for each in files for name in _seeds(each)}
     if any(word in unit.source.data for word in _DEVICE_ONLY):
-        names |= defined_names(unit.source)
+        names |= _in_target_branches(unit.source)
     found = {name: values for name in sorted(names) if (values := _in_both_passes(unit, lanes, name))}
     if found:
-        pattern = re.compile(encode("|".join(found)))
-        derived = {name for each in files if pattern.search(each.data) for name in defined_names(each)}
-        mentioned = {decode(word) for word in set(re.findall(rb"\w+", code(unit.source)))}
-        others = sorted(derived & mentioned - names)
+        derived = {name for each in files for seed in found for name in _made_from(each, seed)}
+        others = sorted(derived.intersection(vocabulary(unit.source).words) - names)
         found |= {name: values for name in others if (values := _in_both_passes(unit, lanes, name))}
     return found
 
@@ -76,7 +106,7 @@ def _in_both_passes(unit: Unit, lanes: int, name: str) -> tuple[int, int] | None
     numbers = []
     for compilation in (device, unit.compilation(Pass(device.run.gpu, device=False))):
         values = set()
-        for each in compilation.definitions(name):
+        for each in compilation.definitions(name, True):
             if each.kind == "function" and each.function:
                 values |= {
                     value(result) for result in returned(scope_of(compilation, each.source, each.function))

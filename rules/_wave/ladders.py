@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from migrator.memo import remembered
+from migrator.syntax.cpp_definitions import wave_functions
 
 from .calls import WaveCall, as_passed, wave_calls
 from .expressions import LOOPS, Expr
@@ -101,14 +102,16 @@ def own_span(unit: Unit, scope: Scope) -> int | None:
 @remembered
 def helper_spans(unit: Unit, scope: Scope) -> list[tuple[Expr, int]]:
     """Calls of functions that reduce or scan, each with its span."""
-    if "gfx_wave" in scope.words():
+    if "gfx_wave" in scope.words:
         names = ("reduce", "inclusive_scan", "exclusive_scan")
         calls = (call for name in names for call in scope.calls(name))
         found = [(call, HARDWARE) for call in calls if call.text.startswith(f"gfx_wave::{call.callee}(")]
     else:
         found = []
-    for name in scope.words():
-        for call in scope.calls(name) if _LIKE_A_HELPER.search(name) or unit.symbols.own(name) else ():
+    for name in scope.words:
+        for call in (
+            scope.calls(name) if _LIKE_A_HELPER.search(name) or name in wave_functions(unit.source) else ()
+        ):
             spans = {own_span(unit, callee) for callee in callees(call) if callee.function != scope.function}
             found += [(call, span) for span in spans if span is not None and len(spans) == 1]
     return found

@@ -4,7 +4,10 @@ import re
 from typing import NamedTuple
 
 from migrator.memo import remembered
-from migrator.syntax.cpp_functions import closing, head, statements
+from migrator.source import decode
+from migrator.syntax.cpp_functions import head
+from migrator.syntax.cpp_launches import launches
+from migrator.syntax.cpp_words import Vocabulary
 
 from .calls import wave_call
 from .expressions import Expr
@@ -15,10 +18,15 @@ from .values import conditions, may_run, value
 _THREAD = re.compile(
     r"threadIdx\.x|hipThreadIdx_x|.*\b(?:get_local_(?:linear_)?id|thread_rank|workitem_id_x)\(\d?\)"
 )
-_THREAD_PARAMETER = re.compile(r"(?i)t_?idx?|thread_?(?:id|idx|index|rank)|(?:flat|local|linear)_?t?id")
+_THREAD_PARAMETER = re.compile(r"t_?idx?|thread_?(?:id|idx|index|rank)|(?:flat|local|linear)_?t?id", re.I)
 _LANE_BUILTIN = re.compile(
     r"(?:::)?__lane_id|gfx_wave::lane_id|(?:::)?rocprim::lane_id|__builtin_amdgcn_mbcnt_hi"
 )
+_THREAD_WORD = re.compile(
+    rf"\w*[tT]hreadIdx\w*|get_local_\w*id|\w*workitem_id_x|{_THREAD_PARAMETER.pattern}", re.I
+)
+_LANE_CALL = re.compile(r"(?i)(?:lane|warp|wave)_?(?:id|idx|index)\Z|mbcnt_hi")
+_DIVISION = re.compile(rb"(?:[%/]|&(?!&)|>>)(?=\s*(?:[(A-Za-z_]|(?:3[12]|6[34]?|5|0[xX]0*[13][fF])[uU]?\b))")
 _LANE_NAME = re.compile(r"(?i)lane|warp|wave|\b[wl]_?idx?\b|\bw?tid_?in")
 _AS_WIDTH = {"%": int, "/": int, "&": lambda mask: mask + 1, ">>": lambda shift: 1 << min(abs(shift), 8)}
 
@@ -76,17 +84,36 @@ def traced_split(unit: Unit, expr: Expr, depth: int = 6) -> Split | None:
 @remembered
 def splits(unit: Unit, scope: Scope) -> list[Split]:
     """Those that are written in the function, or that it gets from a wrapper such as `lane_id()`."""
-    text, found = statements(scope.source)[slice(*scope.span)], []
-    for mark in re.finditer(
-        rb"[%/&]|>>|(?i:\b\w*(?:lane|warp|wave)_?(?:id|idx|index)\b)(?=\s*\()|mbcnt_hi", text
+    found = []
+    threads = _thread_names(scope)
+    for mark in _DIVISION.finditer(scope.text) if threads else ():
+        dividend = scope.text[max(0, mark.start() - 80) : mark.start()].rstrip()
+        words = Vocabulary(dividend if dividend.endswith(b")") else re.split(rb"[^\w.]", dividend)[-1]).words
+        if not threads.isdisjoint(words):
+            found.append(split_of(unit, scope.at(scope.span[0] + mark.start(), len(mark[0])).outer))
+    for call in (
+        call
+        for name in filter(_LANE_CALL.search, scope.words)
+        if b"%s(" % name.encode() in scope.text
+        for call in scope.calls(name)
     ):
-        at = scope.span[0] + mark.start()
-        if scope.compilation.reaches(scope.source, at) is not False:
-            token = scope.at(at, len(mark[0]))
-            expr = token.whole if token.kind == "identifier" else token.outer
-            split = traced_split(unit, expr) if token.kind == "identifier" else split_of(unit, expr)
-            found += [split._replace(expr=expr)] if split and may_run(expr) else []
-    return found
+        split = traced_split(unit, call)
+        found.append(split._replace(expr=call) if split else None)
+    return sorted(
+        (split for split in found if split and may_run(split.expr)), key=lambda split: split.expr.start
+    )
+
+
+def _thread_names(scope: Scope) -> set[str]:
+    """By the text alone: the words that may stand for a thread's number."""
+    names = set(filter(_THREAD_WORD.fullmatch, scope.words))
+    names |= {each.name for each in scope.parameters()} if scope.call else set()
+    for statement in scope.text.split(b";") if names else ():
+        *targets, _ = parts = statement.split(b"=")
+        for target, given in zip(targets, parts[1:], strict=True):
+            if not names.isdisjoint(Vocabulary(given).words) and b"[" not in given:
+                names.add(decode(b"".join(target.split()[-1:])))
+    return names
 
 
 def names_a_lane(split: Split) -> bool:
@@ -144,22 +171,10 @@ def _conjuncts(test: Expr) -> list[Expr]:
     return found
 
 
-@remembered
 def _has_blocks_of_32(scope: Scope) -> bool:
-    function, text = scope.function, statements(scope.source)
+    function = scope.function
     if function is None or function.is_macro:
         return False
     if re.search(rb"__launch_bounds__\s*\(\s*32\s*[,)]", head(scope.source, function)):
         return True
-    launches = re.finditer(
-        rb"%s\s*(?:<[^<>]*>)?\s*<<<" % re.escape(function.name.encode(errors="replace")), text
-    )
-    sizes = [_second_argument(text, launch.end()) for launch in launches]
-    return bool(sizes) and all(size == b"32" for size in sizes)
-
-
-def _second_argument(text: bytes, start: int) -> bytes:
-    listed = text[start : text.find(b">>>", start)]
-    opening = listed.find(b"(")
-    listed = listed[closing(listed, opening) :] if 0 <= opening < listed.find(b",") else listed
-    return b"".join(listed.split(b",")[1:2]).strip()
+    return {launch.block for launch in launches(scope.source).get(function.name, ())} == {"32"}

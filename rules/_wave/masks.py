@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from migrator.memo import remembered
-from migrator.syntax.cpp_functions import statements
+from migrator.source import decode
+from migrator.syntax.cpp_functions import function_at, statement_start, statements
+from migrator.syntax.cpp_words import vocabulary
 
-from .calls import GIVE_MASKS, wave_call, wave_calls
+from .calls import GIVE_MASKS, as_passed, wave_call, wave_calls
 from .expressions import Expr
 from .lanes import in_first_32, is_lane_of_wave, traced_split
 from .scope import Scope, Variable, arguments, callees, followed, meanings, result_type, returned, spelled_out
@@ -26,6 +28,7 @@ NARROW_COUNTS = {
     "__fns": "",
 }
 ALL_32 = 2**32 - 1
+_SHIFT_OF_ONES = re.compile(rb"(?:[012fF][uU]?|MASK|[mM]ask)[)}\s]*(<<|>>)\s*(?!\d|<)")
 _MASK_TYPE = re.compile(r"(?i)(?:lane|warp|wave|ballot)_?mask|gfx_wave::mask")
 
 
@@ -105,6 +108,10 @@ def _passes_on(outer: Expr, mask: Expr) -> bool:
         return not _loses_bits(cast[0], outer.scope)
     if outer.kind == "conditional_expression":
         return not outer.parts[0].holds(mask)
+    if outer.callee.isupper() and (own := callees(outer)):
+        return all(
+            each.is_expression and as_passed(each.root) == mask for each in own
+        )  # it picks an argument
     is_bitwise = outer.kind in ("binary_expression", "unary_expression") and outer.op in (
         "&",
         "|",
@@ -130,19 +137,17 @@ def _assigned(assignment: Expr, mask: Expr, declared: Expr | None = None) -> Sin
 
 def _member_type(target: Expr) -> str:
     """The type of a field or global that this file declares in one way."""
-    member = target.field("field") or target
-    pattern = rb"(?m)(?:^|[;{])[ \t]*([\w: ]+?)[ *]+%s\s*(?:\[[^\];]*\]\s*)*[;=]" % re.escape(
-        member.text.encode(errors="replace")
-    )
-    types = set(re.findall(pattern, statements(target.scope.source))) - {b"return", b"else"}
-    return types.pop().decode(errors="replace") if len(types) == 1 else ""
+    source, member = target.scope.source, target.field("field") or target
+    places = (at for at in vocabulary(source).places(member.text) if not function_at(source, at))
+    types = {decode(statements(source)[statement_start(source, at) : at]).strip(" *\t\n") for at in places}
+    return types.pop() if len(types) == 1 else ""
 
 
 @remembered
 def mask_sinks(scope: Scope) -> list[Sink]:
     """Where the function's masks go, followed through its variables, narrow or not."""
     pending = [call.expr for call in wave_calls(scope) if is_mask(call.expr)]
-    for name in scope.words():
+    for name in scope.words:
         if "mask" in name.lower() and not name.startswith("__"):
             pending += [call for call in scope.calls(name) if is_mask(call)]
     passed = [each for each in scope.parameters() if any(map(is_mask, scope.references(each)[:1]))]
@@ -195,7 +200,7 @@ def _truncates_parameter(unit: Unit, callee: Scope, index: int) -> bool:
         return True
     uses = () if _has_mask_type(parameter, callee) else callee.references(parameter)
     # A template may pick its instruction by the size of its argument.
-    return "sizeof" not in callee.words() and any(
+    return "sizeof" not in callee.words and any(
         sink.mask.holds(use) for use in uses for sink in truncations(unit, callee)
     )
 
@@ -208,17 +213,13 @@ def _on_64(unit: Unit, expr: Expr) -> bool:
 def narrow_shifts(unit: Unit, scope: Scope) -> list[Expr]:
     """Shifts of a 32-bit constant by a lane number that reaches 63."""
     found = []
-    for mark in re.finditer(rb"<<|>>", statements(scope.source)[slice(*scope.span)]):
-        shift = scope.at(scope.span[0] + mark.start(), 2).outer
+    for mark in _SHIFT_OF_ONES.finditer(scope.text):
+        shift = scope.at(scope.span[0] + mark.start(1), 2).outer
         left, op, right = shift.binary or (shift, "", shift)
         if op not in ("<<", ">>") or value(left) not in (1, 2, ALL_32) or bits(left) != 32:
             continue
         is_lane = is_lane_of_wave(unit, right) or (_may_be_lane(unit, right) and meets_mask(shift))
-        if (
-            is_lane
-            and scope.compilation.reaches(scope.source, shift.start) is not False
-            and _on_64(unit, shift)
-        ):
+        if is_lane and _on_64(unit, shift):
             found.append(shift)
     return found
 

@@ -1,14 +1,14 @@
 """Functions that count lanes in groups of a fixed size, and also act on the hardware's whole wave."""
 
-import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from migrator.memo import remembered
 from migrator.project.includes import includers, is_header
 from migrator.source import encode
+from migrator.syntax.cpp_definitions import wave_functions
 
-from .calls import WaveCall, as_passed, wave_calls
+from .calls import WaveCall, as_passed, wave_calls, wave_names
 from .expressions import Expr
 from .ladders import Rung, helper_spans, own_span, rungs, spans_wave, wave_rungs
 from .lanes import Split, in_first_32, names_a_lane, splits, traced_split
@@ -72,10 +72,9 @@ def callers_widths(unit: Unit, scope: Scope) -> dict[int, str]:
     found: dict[int, str] = {}
     if function is None or not function.name:
         return {}
-    call = re.escape(encode(function.name)) + rb"\s*[(<]"
     units, seen = [unit], {unit.file.path}
     for each in units:
-        for caller in each.scopes(rb"\b" + call, 64):
+        for caller in each.scopes([function.name], 64) if encode(function.name) in each.source.data else ():
             for split in splits(each, caller) if caller.function != function else ():
                 if split.width == HARDWARE or names_a_lane(split):
                     found.setdefault(
@@ -86,6 +85,18 @@ def callers_widths(unit: Unit, scope: Scope) -> dict[int, str]:
                 seen.add(includer.path)
                 units.append(Unit(unit.project, includer))
     return found
+
+
+def mixing_scopes(unit: Unit, lanes: int) -> Iterator[Scope]:
+    """The functions that shuffle or vote, and those that count lanes beside a reduction or the real width."""
+    calls = set(wave_names(unit.symbols, "shfl|ballot"))
+    others = unit.names(
+        r"warpSize|lane_id|(?i:(?:warp|wave)_?(?:reduce|sum|scan|max|min)|reduce_?(?:sum|max))"
+    )
+    helpers = (name for name in wave_functions(unit.source) if name)
+    for scope in unit.scopes((*calls, *others, *helpers), lanes):
+        if not calls.isdisjoint(scope.words) or lane_splits(unit, scope, 96 - lanes):
+            yield scope
 
 
 def mixes(unit: Unit, scope: Scope) -> Iterator[Mix]:

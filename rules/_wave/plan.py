@@ -92,8 +92,12 @@ class Plan:
         """A variable that only replaced code read must not break a build with -Werror."""
         scope = self.scope
         new_words = {word for edit in self._edits for word in re.findall(r"\w+", edit.text)}
-        replaced = (at for name, places in scope.words().items() if name not in new_words for at in places)
-        for variable in {scope.variable(scope.at(at)) for at in replaced if self.covers(at)}:
+        old_words = {
+            word
+            for edit in self._edits
+            for word in re.findall(r"\w+", scope.source.text(edit.start, edit.end))
+        }
+        for variable in {scope.variable(use) for word in old_words - new_words for use in scope.uses(word)}:
             declaration = variable.declaration if variable and not self.covers(variable.start) else None
             if variable and declaration and all(self.covers(use.start) for use in scope.references(variable)):
                 self.splice(declaration.start, declaration.start, "[[maybe_unused]] ")

@@ -2,8 +2,6 @@
 
 import re
 
-from migrator.syntax.cpp_functions import statements
-
 from .calls import SHUFFLES, WaveCall, wave_calls
 from .ladders import spans_wave
 from .plan import FULL_MASK, GROUPS, MASK_WIDTH, Plan, Unsound
@@ -57,9 +55,7 @@ def rewrite_call(plan: Plan, call: WaveCall, why: str, group: bool = False) -> N
     is_full = mask is None or (is_meant_full(mask) and (group or not plan.scope.variable(mask)))
     if mask and not is_full and (group or (value(mask) is not None and not is_meant_full(mask))):
         raise Unsound(f"`{mask.written}` names some lanes of 32")
-    if call.kind in SHUFFLES and re.search(
-        rb"half2|bfloat162", statements(plan.scope.source)[slice(*plan.scope.span)]
-    ):
+    if call.kind in SHUFFLES and re.search(rb"half2|bfloat162", plan.scope.text):
         raise Unsound("the kernel set does not shuffle pairs of halves")
     head, tail = _spelling(call, is_full, group)
     kept = expr.arguments[1 if mask and is_full else 0 :]

@@ -27,7 +27,7 @@ def local_widths(plan: Plan) -> set[int]:
 
 
 def _named_widths(plan: Plan, width: int) -> Iterator[Expr]:
-    names = (name for name in plan.scope.words() if role_of(name) == "size")
+    names = (name for name in plan.scope.words if role_of(name) == "size")
     uses = (use.whole for name in names for use in plan.scope.uses(name))
     return (use for use in uses if plan.unit.width(use) == width)
 
@@ -52,7 +52,7 @@ def widen(plan: Plan, width: int) -> None:
 
 def _refuse_fixed_helpers(plan: Plan) -> None:
     unit, scope = plan.unit, plan.scope
-    for call in (call for name in scope.words() for call in scope.calls(name) if not wave_call(call)):
+    for call in (call for name in scope.words for call in scope.calls(name) if not wave_call(call)):
         for helper in callees(call):
             has_fixed_numbers = any(split.width != HARDWARE for split in splits(unit, helper))
             if has_fixed_numbers or (wave_calls(helper) and own_span(unit, helper) != HARDWARE):
@@ -93,7 +93,7 @@ def _fixed_numbers(plan: Plan, width: int) -> list[Expr]:
     """The literals and constants that may stand for the width, its last lane or its logarithm."""
     scope, shift = plan.scope, width.bit_length() - 1
     found = list(_named_widths(plan, width))
-    for word in scope.words():
+    for word in scope.words:
         number = integer(word) if word[0].isdigit() else None
         if number in (width, width - 1, shift):
             found += [use for use in scope.uses(word) if number != shift or use.outer.op in ("<<", ">>")]

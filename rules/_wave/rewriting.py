@@ -78,7 +78,7 @@ def _rewrite(unit: Unit, function: Function) -> Fix | str | None:
 
 def _refuse_branches(plan: Plan) -> None:
     unit, scope = plan.unit, plan.scope
-    if scope.words() != scope.under(unit.device(32)).words():
+    if scope.text != scope.under(unit.device(32)).text:
         raise Unsound("the function has branches for single targets")
 
 

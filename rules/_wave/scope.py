@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import wraps
+from functools import cached_property, wraps
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from migrator.memo import Memo, remembered
@@ -12,6 +12,7 @@ from migrator.syntax import cpp_functions
 from migrator.syntax.cpp_definitions import Definition
 from migrator.syntax.cpp_functions import Function, statements
 from migrator.syntax.cpp_snippets import PREFIX, parse_expression, parse_statements
+from migrator.syntax.cpp_words import Vocabulary
 from migrator.syntax.preprocessor import code
 
 from .expressions import Expr
@@ -27,6 +28,7 @@ _DECLARATORS = ("init_declarator", "pointer_declarator", "reference_declarator",
 _DECLARATIONS = ("declaration", "parameter_declaration", "for_range_loop")
 
 Answer = TypeVar("Answer")
+_Span = tuple[int, int]
 
 
 class Variable(NamedTuple):
@@ -45,7 +47,7 @@ class Scope(Memo):
         compilation: Compilation,
         source: Source,
         function: Function | None,
-        span: tuple[int, int],
+        span: _Span,
         call: Expr | None = None,
     ) -> None:
         """`span` is the function's body, or an expression. `call` is what binds the parameters."""
@@ -56,21 +58,21 @@ class Scope(Memo):
         self.span = span
         self.call = call
         self.wrappers: int = call.scope.wrappers + 1 if call else 0
-        node, self.is_expression = _parsed(source, function, span)
-        self.shift = span[0] - (len(PREFIX) if self.is_expression else 0)
-        self.root = Expr(node, self)
+        self.text, self._vocabulary = _read(source, function, span, compilation.unread(source, *span))
+        self.words = self._vocabulary.words  # like `text`, only of the branches that this pass reads
 
-    @remembered
-    def words(self) -> dict[str, list[int]]:
-        """Where each name or number stands, in the branches that this pass reads."""
-        found: dict[str, list[int]] = {}
-        text = _text(self.source, self.function, self.span)
-        has_branches = b"#" in code(self.source)[self.span[0] : self.span[1]]
-        for word in re.finditer(rb"\w+", text):
-            at = self.span[0] + word.start()
-            if not has_branches or self.compilation.reaches(self.source, at) is not False:
-                found.setdefault(decode(word[0]), []).append(at)
-        return found
+    @cached_property
+    def is_expression(self) -> bool:
+        return _parsed(self.source, self.function, self.span)[1]
+
+    @cached_property
+    def shift(self) -> int:
+        return self.span[0] - (len(PREFIX) if self.is_expression else 0)
+
+    @cached_property
+    def root(self) -> Expr:
+        """Most functions are dismissed by their words, and never parsed."""
+        return Expr(_parsed(self.source, self.function, self.span)[0], self)
 
     def at(self, start: int, length: int = 1) -> Expr:
         first = start - self.shift
@@ -78,7 +80,7 @@ class Scope(Memo):
 
     @remembered
     def uses(self, word: str) -> list[Expr]:
-        return [self.at(start, len(word)) for start in self.words().get(word, ())]
+        return [self.at(start, len(word)) for start in self._vocabulary.places(word)]
 
     def calls(self, name: str) -> Iterator[Expr]:
         return (call for use in self.uses(name) if (call := use.whole).callee == name)
@@ -148,21 +150,29 @@ class Scope(Memo):
         return _unbound(compilation, self.source, self.function, self.span)
 
 
-def _text(source: Source, function: Function | None, span: tuple[int, int]) -> bytes:
+def _text(source: Source, function: Function | None, span: _Span) -> bytes:
     return (statements(source) if function and not function.is_macro else code(source))[span[0] : span[1]]
 
 
 @remembered
-def _parsed(source: Source, function: Function | None, span: tuple[int, int]) -> tuple["Node", bool]:
+def _read(
+    source: Source, function: Function | None, span: _Span, unread: tuple[_Span, ...]
+) -> tuple[bytes, Vocabulary]:
+    text = bytearray(_text(source, function, span))
+    for start, end in unread:
+        text[start - span[0] : end - span[0]] = b" " * (end - start)
+    return bytes(text), Vocabulary(bytes(text), span[0])
+
+
+@remembered
+def _parsed(source: Source, function: Function | None, span: _Span) -> tuple["Node", bool]:
     text = _text(source, function, span)
     expression = None if function and not function.is_macro else parse_expression(text)
     return (expression, True) if expression else (parse_statements(text), False)
 
 
 @remembered
-def _unbound(
-    compilation: Compilation, source: Source, function: Function | None, span: tuple[int, int]
-) -> Scope:
+def _unbound(compilation: Compilation, source: Source, function: Function | None, span: _Span) -> Scope:
     return Scope(compilation, source, function, span)
 
 
@@ -175,7 +185,7 @@ def scope_of(compilation: Compilation, source: Source, function: Function) -> Sc
     return _unbound(compilation, source, function, (function.body, function.end))
 
 
-def expression_at(compilation: Compilation, source: Source, span: tuple[int, int]) -> Expr | None:
+def expression_at(compilation: Compilation, source: Source, span: _Span) -> Expr | None:
     """An expression outside any function."""
     scope = _unbound(compilation, source, None, span)
     return scope.root.bare if scope.is_expression else None
@@ -238,19 +248,18 @@ def arguments(call: Expr) -> list[Expr]:
 
 def definitions(expr: Expr, name: str) -> list[Definition]:
     scope = expr.scope
-    if scope.function and re.search(
-        rb"\w\s+%s\s*[,>=]" % name.encode(errors="replace"), _template_head(scope)
-    ):
+    if name in _template_parameters(scope):
         return []
-    found = scope.compilation.definitions(name)
+    found = scope.compilation.definitions(name, expr.kind == "call_expression")
     # A macro does not expand inside itself.
     return [each for each in found if not (each.kind == "macro" and each.function == scope.function)]
 
 
 @remembered
-def _template_head(scope: Scope) -> bytes:
+def _template_parameters(scope: Scope) -> set[str]:
     function = scope.function
-    return statements(scope.source)[function.start : function.name_start] if function else b""
+    written = decode(statements(scope.source)[function.start : function.name_start]) if function else ""
+    return set(re.findall(r"\b\w+\s+(\w+)\s*[,>=]", written))
 
 
 def meanings(name: Expr) -> list[tuple[str, Expr]]:

@@ -23,7 +23,7 @@ class SwapLoop(NamedTuple):
 @remembered
 def swap_loops(scope: Scope) -> list[SwapLoop]:
     found = []
-    for swap in (call for name in scope.words() if re.fullmatch(SWAP, name) for call in scope.calls(name)):
+    for swap in (call for name in scope.words if re.fullmatch(SWAP, name) for call in scope.calls(name)):
         loop = next((each for each in swap.ancestors() if each.kind in LOOPS), None)
         addition = _addition(loop, swap.arguments[2]) if loop and len(swap.arguments) == 3 else None
         if loop and addition:

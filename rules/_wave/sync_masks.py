@@ -1,9 +1,10 @@
 """The masks that `_sync` functions are given."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .calls import WaveCall, as_passed, wave_calls
+from .calls import WaveCall, as_passed, wave_calls, wave_names
 from .expressions import Expr
 from .lanes import in_first_32
 from .masks import is_mask, is_narrow
@@ -64,7 +65,8 @@ def _is_truncated_ballot(unit: Unit, mask: Expr) -> bool:
 
 def short_full_masks(unit: Unit) -> Iterator[tuple[Setting, int]]:
     """Named masks that have lost a digit. No use of one can be right, so the definition is reported."""
-    for setting in width_settings(unit.source) if 64 in unit.widths() else ():
+    has_long_number = re.search(rb"0[xX][fF']{12}", unit.source.data)
+    for setting in width_settings(unit.source) if has_long_number and 64 in unit.widths() else ():
         if setting.role == "mask" and unit.reaches(setting.start, 64):
             expr = setting_value(unit.device(64), unit.source, setting)
             lanes = (
@@ -74,3 +76,11 @@ def short_full_masks(unit: Unit) -> Iterator[tuple[Setting, int]]:
             )
             if lanes and lanes > 48:
                 yield setting, lanes
+
+
+def names_that_take_masks(unit: Unit) -> Iterator[str]:
+    """Less those for which the project has a macro that drops the mask."""
+    for name in wave_names(unit.symbols, "sync"):
+        own = [each for each in unit.device(64).definitions(name) if each.kind == "macro"]
+        if not own or any("sync" in each.source.text(*each.value).lower() for each in own):
+            yield name

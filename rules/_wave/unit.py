@@ -1,7 +1,7 @@
 """A file of GPU code, seen by the compiler passes that matter: 64 lanes, 32 lanes, the host and NVIDIA."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
 from migrator.data.gpus import Gpu, gpus
@@ -14,16 +14,21 @@ from migrator.project.symbols import Symbols
 from migrator.project.tree import Project
 from migrator.source import Source, encode
 from migrator.syntax.cpp_functions import Function, function_at, head
-from migrator.syntax.preprocessor import code, directives
+from migrator.syntax.cpp_words import vocabulary
+from migrator.syntax.preprocessor import directives
 from migrator.syntax.python_kernels import kernels_in
 
-from .calls import wave_names
 from .expressions import Expr
 from .scope import Scope, scope_of
 from .values import value
 
 WIDTHS = (64, 32)
 HARDWARE = 0  # as a width: whatever the wave's is
+
+_RESERVED = (
+    rb"(?is)(?:wave|wavefront|wf|_w)_?N(?!\d)|(?:warp|wave|wf)\w*(?:\(\))?\s*==\s*N\b"
+    rb"|template\s*<\s*>.*[<,]\s*N\s*[>,]"
+)
 
 
 class Unit(Memo):
@@ -61,28 +66,22 @@ class Unit(Memo):
     def reaches(self, offset: int, lanes: int) -> bool:
         return self.device(lanes).reaches(self.source, offset) is not False
 
-    def scopes(self, pattern: bytes, lanes: int) -> Iterator[Scope]:
-        """The functions and macros that hold the pattern, where code for this width is compiled."""
-        places = (found.start() for found in re.finditer(pattern, code(self.source)))
+    def names(self, pattern: str) -> list[str]:
+        """The words of the file in which the pattern is found."""
+        return list(filter(re.compile(pattern).search, vocabulary(self.source).words))
+
+    def scopes(self, names: Iterable[str], lanes: int) -> Iterator[Scope]:
+        """The functions and macros that hold one of the names, where code for this width is compiled."""
+        places = sorted(at for name in names for at in vocabulary(self.source).places(name))
         holders = (function_at(self.source, at) for at in places if self.reaches(at, lanes))
         for function in dict.fromkeys(holders):
             if function and not self._is_meant_for(function, 96 - lanes):
                 yield scope_of(self.device(lanes), self.source, function)
 
-    def wave_scopes(self, lanes: int) -> Iterator[Scope]:
-        """Those that may call a wave function."""
-        names = "|".join(wave_names(self.symbols))
-        return self.scopes(encode(rf"(?:{names})\s*[(<]"), lanes) if names else iter(())
-
     def _is_meant_for(self, function: Function, lanes: int) -> bool:
         """Whether its name or its template head reserves it for one width."""
-        named = rb"(?i)(?:wave|wavefront|wf|_w)_?%d(?!\d)|(?:warp|wave|wf)\w*(?:\(\))?\s*==\s*%d\b" % (
-            lanes,
-            lanes,
-        )
-        specialized = rb"(?s)template\s*<\s*>.*[<,]\s*%d\s*[>,]" % lanes
         written = encode(function.name) if function.is_macro else head(self.source, function)
-        return bool(re.search(named + b"|" + specialized.removeprefix(b"(?s)"), written, re.S))
+        return b"%d" % lanes in written and bool(re.search(_RESERVED.replace(b"N", b"%d" % lanes), written))
 
     def value_at(self, expr: Expr, lanes: int) -> int | None:
         return value(Expr(expr.node, expr.scope.under(self.device(lanes))))

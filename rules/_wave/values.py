@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from migrator.memo import remembered
 from migrator.project.compilation import Compilation
 from migrator.project.gpu_macros import WAVEFRONT_MACROS
-from migrator.source import decode
 from migrator.syntax.conditions import Term, evaluate, integer
-from migrator.syntax.cpp_functions import statements
 
 from .expressions import Expr
-from .scope import MAX_WRAPPERS, callees, definitions, followed, meanings, result_type, returned
+from .scope import MAX_WRAPPERS, Scope, callees, definitions, followed, meanings, result_type, returned
 
 _QUALIFIERS = re.compile(
     r"\b(?:const|constexpr|volatile|static|inline|extern|register|typename|signed(?= \w)|__\w+__"
@@ -147,7 +146,7 @@ def may_run(expr: Expr) -> bool:
         known = value(test) if _about_width(test) else None
         if known is not None and bool(known) != wanted:
             return False
-    return not any(at < expr.start for at in _exits(expr))
+    return not _is_dropped(expr) and not any(at < expr.start for at in _exits(expr.scope))
 
 
 def is_tested_for_width(expr: Expr) -> bool:
@@ -163,22 +162,27 @@ def _about_width(test: Expr) -> bool:
     )
 
 
-def _exits(expr: Expr) -> list[int]:
+def _is_dropped(expr: Expr) -> bool:
+    """Whether it is in an argument that a macro such as `HIP_OR_CUDA(a, b)` leaves out."""
+    calls = (each for each in expr.ancestors() if each.kind == "call_expression" and each.callee.isupper())
+    return any(
+        argument.holds(expr) and parameter.name not in (*macro.words, "...")
+        for call in calls
+        for macro in callees(call)
+        for parameter, argument in zip(macro.parameters(), call.arguments, strict=False)
+    )
+
+
+@remembered
+def _exits(scope: Scope) -> list[int]:
     """Where the function asserts another width than this pass has, or returns because of it."""
-    scope = expr.scope
-    key = (_exits,)
-    if key not in scope.answers:
-        scope.answers[key] = []
-        asserted = re.finditer(rb"(?i)\b\w*assert\w*\s*\(\s*", statements(scope.source)[slice(*scope.span)])
-        for found in asserted:
-            at = scope.span[0] + found.start()
-            word = scope.at(at, len(decode(found[0]).rstrip("( \t\n")))
-            test = next(iter(word.whole.arguments or word.outer.parts), None)
-            if test and _about_width(test) and value(test) == 0 and not any(conditions(word)):
-                scope.answers[key].append(at)
-        for word in scope.uses("return"):
-            tests = list(conditions(word))
-            if len(tests) == 1 and _about_width(tests[0][0]) and value(tests[0][0]) == int(tests[0][1]):
-                scope.answers[key].append(word.outer.end)
-    exits: list[int] = scope.answers[key]
-    return exits
+    found = []
+    for word in (use for name in scope.words if "assert" in name.lower() for use in scope.uses(name)):
+        test = next(iter(word.whole.arguments or word.outer.parts), None)
+        if test and _about_width(test) and value(test) == 0 and not any(conditions(word)):
+            found.append(word.start)
+    for word in scope.uses("return"):
+        tests = list(conditions(word))
+        if len(tests) == 1 and _about_width(tests[0][0]) and value(tests[0][0]) == int(tests[0][1]):
+            found.append(word.outer.end)
+    return found

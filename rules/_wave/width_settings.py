@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from migrator.memo import remembered
 from migrator.project.compilation import Compilation
-from migrator.source import Source, decode, encode
+from migrator.source import Source, decode
 from migrator.syntax.cpp_functions import function_at, functions, parameters, statement_start, statements
+from migrator.syntax.cpp_words import vocabulary
 from migrator.syntax.preprocessor import Branch, code, directive_at
 
 from .expressions import Expr
@@ -16,13 +17,13 @@ from .names import lanes_meant, role_of
 from .scope import expression_at, scope_of
 from .values import type_bits, value
 
-_NAMED = re.compile(rb"(?i)warp|wave|wf|lane|mask|group|vector_?[ls]|width")
+_NAMED = re.compile(r"(?i)warp|wave|wf|lane|mask|group|vector_?[ls]|width")
 _VALUE = rb"((?:[^;,(){}#]|\((?:[^;(){}]|\([^;(){}]*\))*\)){1,160})"
 _ASSIGNED = re.compile(rb"\s*(?:=(?!=)|\{(?=\s*\d))\s*" + _VALUE)
 _DEFINED = re.compile(rb"[ \t]+((?:[^\n\\]|\\\r?\n)+)")
 _RETURNED = re.compile(rb"\breturn\s+" + _VALUE)
 _CONSTRUCTED = re.compile(rb"const(?:expr)?\s+(\w+)\s+\w+\s*=?\s*[({]([\d\s,]+)[)}]")
-_SUB_GROUP = re.compile(rb"reqd_sub_group_size\s*\(\s*([\w:]+)\s*\)")
+_SUB_GROUP = re.compile(rb"reqd_sub_group_size(?<!_reqd_sub_group_size)\s*\(\s*([\w:]+)\s*\)")
 
 
 class Setting(NamedTuple):
@@ -38,30 +39,30 @@ def sub_group_sizes(source: Source) -> Iterator[re.Match[bytes]]:
 
 @remembered
 def width_settings(source: Source) -> list[Setting]:
-    text = code(source)
     required = {decode(size[1]).rpartition(":")[2] for size in sub_group_sizes(source)}
-    names = {decode(word) for word in set(re.findall(rb"\w+", text)) if _NAMED.search(word)} | required
+    names = {*filter(_NAMED.search, vocabulary(source).words), *required}
     roles = {name: role for name in names if (role := "size" if name in required else role_of(name))}
-    found = []
-    for word in re.finditer(encode(rf"(?:{'|'.join(roles)})\b"), text) if roles else ():
-        name = decode(word[0])
-        if not re.match(rb"\w", text[max(0, word.start() - 1) : word.start()]):
-            found += [Setting(name, roles[name], *place) for place in _values(source, word)]
+    found = [
+        Setting(name, role, *given)
+        for name, role in roles.items()
+        for at in vocabulary(source).places(name)
+        for given in _values(source, at, at + len(name))
+    ]
     found += _constructed(source) if "size" in roles.values() else ()
     return sorted(found, key=lambda setting: setting.start)
 
 
-def _values(source: Source, word: re.Match[bytes]) -> Iterator[tuple[int, tuple[int, int]]]:
+def _values(source: Source, start: int, end: int) -> Iterator[tuple[int, tuple[int, int]]]:
     """Each place that gives this name a value, and the value's span."""
-    text, function = code(source), function_at(source, word.start())
-    is_head = function is not None and function.name_start == word.start()
+    text, function = code(source), function_at(source, start)
+    is_head = function is not None and function.name_start == start
     if function and is_head and not function.is_macro:
         results = _RETURNED.finditer(text, function.body, function.end)
         yield from ((result.start(), _trimmed(result)) for result in results)
-    elif given := (_DEFINED if is_head else _ASSIGNED).match(text, word.end()):
-        yield word.start(), _trimmed(given)
-    elif text.startswith(b"typedef", start := statement_start(source, word.start())):
-        yield word.start(), (start + len(b"typedef"), word.start())
+    elif given := (_DEFINED if is_head else _ASSIGNED).match(text, end):
+        yield start, _trimmed(given)
+    elif text.startswith(b";", end) and text.startswith(b"typedef", first := statement_start(source, start)):
+        yield start, (first + len(b"typedef"), start)
 
 
 def _trimmed(value: re.Match[bytes]) -> tuple[int, int]:
