@@ -117,14 +117,14 @@ class Benchmark:
         self.table("scale", cases, self.runs)
 
     def _ten_quiet_files(self) -> list[str]:
-        """Spread over the tree's C++ and CMake files that have no finding."""
+        """Spread over the tree's source files that have no finding."""
         command = self.migrate("report", self.copy, "--output-format", "json").command
         report = json.loads(subprocess.run(command, cwd=self.copy, stdout=subprocess.PIPE).stdout)
         loud = {finding["path"] for finding in report["findings"]}
-        kinds = (".cpp", ".hpp", ".cc", ".cxx", ".h", ".cu", ".hip", ".cmake", "CMakeLists.txt")
+        kinds = (".cpp", ".hpp", ".cc", ".cxx", ".h", ".cu", ".hip", ".cmake", "CMakeLists.txt", ".py")
         quiet = [path for path in self.paths if path.endswith(kinds) and path not in loud]
         if len(quiet) < 10:
-            raise SystemExit("The tree has fewer than ten C++ and CMake files with no finding.")
+            raise SystemExit("The tree has fewer than ten source files with no finding.")
         return quiet[:: len(quiet) // 10][:10]
 
     def _copy_files(self, paths: Sequence[str], folder: Path) -> None:

@@ -106,6 +106,10 @@ def test_sarif_is_valid(box):
     assert "OLD_GUESS an error" in helps["old-word"]
 
 
+def test_a_sarif_report_in_the_tree_is_not_checked(box):
+    assert box.write({"a.sarif": "OLD"}).places() == []
+
+
 def test_sarif_has_the_edits_of_a_fix(box):
     box.write({"a.sh": "\né LINK:b.sh", "b.sh": "b\r\n"})
     (result,) = json.loads(rendered(box, "sarif"))["runs"][0]["results"]
