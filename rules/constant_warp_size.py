@@ -2,7 +2,8 @@
 
 ## What it finds
 HIP's `warpSize`, or a macro or local constant that stands for it, as an array bound, a template argument, a
-launch bound, a `case` label, or in a `constexpr`, a `static_assert` or a global's initializer.
+launch bound, a `case` label, or in a `constexpr`, a `static_assert` or a global's initializer. Such a
+macro is reported too, where it is defined: as a note, if it is only read at run time.
 
 Reading it at run time is right, and so is a project's own constant of that name.
 
@@ -31,9 +32,6 @@ from migrator.source import Source
 from ._gpu_triggers import in_gpu_code
 
 if TYPE_CHECKING:
-    from migrator.syntax.cpp_definitions import Definition
-
-    from ._wave.constant_uses import ConstantUse
     from ._wave.unit import Unit
 
 TRIGGERS = in_gpu_code(b"warpSize", b"WARP_SIZE", b"WARPSIZE", b"WAVE_SIZE", b"WAVEFRONT_SIZE")
@@ -48,9 +46,8 @@ def check(source: Source, project: Project) -> Iterable[Finding]:
 
 
 def _find(unit: "Unit") -> Iterator[Finding]:
-    from ._wave.constant_uses import constant_uses
+    from ._wave.constant_uses import constant_uses, misused_macros
 
-    macros: dict[Definition, ConstantUse] = {}
     for use in constant_uses(unit):
         subject = "`warpSize`" if use.name == "warpSize" else f"`{use.name}`, which stands for `warpSize`,"
         message = (
@@ -59,11 +56,10 @@ def _find(unit: "Unit") -> Iterator[Finding]:
             f"elsewhere"
         )
         yield Finding(Level.ERROR, use.start, use.start + len(use.name), message)
-        if use.macro and use.macro.source is unit.source:
-            macros.setdefault(use.macro, use)
-    for macro, use in macros.items():
+    for macro, place in misused_macros(unit):
+        effect = f"its use at {place} does not compile" if place else "it cannot size an array or a template"
         message = (
-            f"`{use.name}` stands for `warpSize`, which is no constant since ROCm 7.0, so its use at "
-            f"{unit.source.cite(use.start)} does not compile; use `gfx_wave::size()` in device functions"
+            f"this macro stands for `warpSize`, which is no constant since ROCm 7.0, so {effect}; use "
+            "`gfx_wave::size()` in device code and `gfx_wave::query_size()` on the host"
         )
-        yield Finding(Level.WARNING, macro.start, macro.value[1], message)
+        yield Finding(Level.WARNING if place else Level.NOTE, macro.start, macro.value[1], message)

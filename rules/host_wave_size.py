@@ -1,9 +1,9 @@
 """Host code reads a wave size that only the device pass of the compiler knows.
 
 ## What it finds
-A constant or macro that depends on `__GFX9__`, `__gfx90a__`, `__HIP_DEVICE_COMPILE__` and the like, or HIP's
-own `warpSize`, in a host function that launches a kernel or allocates memory. In any other host function it
-is a note.
+A constant or macro that depends on `__GFX9__`, `__gfx90a__`, `__HIP_DEVICE_COMPILE__` and the like, in a host
+function that launches a kernel or allocates memory; in any other host function it is a note. Also HIP's own
+`warpSize`, or rocPRIM's constant, in any host function.
 
 ## Why it matters
 Those macros are not defined in the host pass, which serves every target at once. With `__GFX9__ ? 64 : 32`
@@ -41,7 +41,18 @@ _REMEDY = "ask the device at run time, with `gfx_wave::query_size()`"
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
     if not any(
-        word in source.data for word in (b"<<<", b"Launch", b"LAUNCH", b"dim3", b"alloc", b"__gfx", b"__GFX")
+        word in source.data
+        for word in (
+            b"<<<",
+            b"Launch",
+            b"LAUNCH",
+            b"dim3",
+            b"alloc",
+            b"warpSize",
+            b"::warp_size",
+            b"_warp_size",
+            *TARGET_WORDS,
+        )
     ):
         return ()
     from ._wave.examining import examine
@@ -55,11 +66,11 @@ def _find(unit: "Unit") -> Iterator[Finding]:
     for use in host_uses(unit):
         launches = re.compile(_LAUNCH).search(unit.source.data, use.function.body, use.function.end)
         if use.gpu is None:
-            fault = "is HIP's `warpSize`, which is device-only since ROCm 7.0, so this does not compile"
+            fault = "is the device's wave size, which host code gets wrong, or since ROCm 7.0 cannot read"
         else:
             fault = (
                 f"is {use.on_device} in device code for {use.gpu.target} but {use.on_host} here on the host, "
                 f"so the launch or buffer does not fit the kernel"
             )
-        level = Level.WARNING if launches else Level.NOTE
+        level = Level.WARNING if launches or use.gpu is None else Level.NOTE
         yield Finding(level, use.start, use.start + len(use.name), f"`{use.name}` {fault}; {_REMEDY}")

@@ -34,7 +34,16 @@ from ._gpu_triggers import SHUFFLE_WORDS, in_gpu_code
 if TYPE_CHECKING:
     from ._wave.unit import Unit
 
-_CALLS = (*SHUFFLE_WORDS, b"allot", b"BALLOT", b"any_sync", b"all_sync", b"__reduce_", b"syncwarp")
+_CALLS = (
+    *SHUFFLE_WORDS,
+    b"allot",
+    b"BALLOT",
+    b"any_sync",
+    b"all_sync",
+    b"__reduce_",
+    b"syncwarp",
+    b"gfx_wave::",
+)
 
 TRIGGERS = in_gpu_code(*_CALLS, b"WARP", b"Warp", b"FULL_MASK", b"full_mask", b"FullMask")
 

@@ -56,10 +56,10 @@ class Compilation(Memo):
     @remembered
     def definitions(self, name: str, is_called: bool = False) -> list[Definition]:
         """Those that this pass may read. The file's own hide those of its headers."""
-        own = self._read(self.symbols.own(name))
-        return own or self._read(self.symbols.elsewhere(name, is_called))
+        own = self.read(self.symbols.own(name))
+        return own or self.read(self.symbols.elsewhere(name, is_called))
 
-    def _read(self, candidates: list[Definition]) -> list[Definition]:
+    def read(self, candidates: list[Definition]) -> list[Definition]:
         return [each for each in candidates if self.reaches(each.source, each.start) is not False]
 
     def macro(self, source: Source, term: Term) -> int | None:

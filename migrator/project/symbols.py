@@ -1,13 +1,14 @@
 """Finds the definitions that a name may mean in one file."""
 
 import re
+from collections.abc import Iterator
 
 from migrator.languages import Language
 from migrator.memo import Memo, remembered
 from migrator.project.gpu_macros import WAVEFRONT_MACROS
 from migrator.project.includes import includes, is_header
 from migrator.project.tree import Project
-from migrator.source import Source
+from migrator.source import Source, encode
 from migrator.syntax.cpp_definitions import Definition, definitions, may_define
 
 KERNEL_SET_FOLDER = "gfx_wave/"
@@ -76,6 +77,16 @@ def _in_any_header(project: Project, name: str) -> list[Definition]:
 
 @remembered
 def _wave_headers(project: Project) -> list[Source]:
+    return list(project.search_in(_WAVE_HEADER_WORDS, _headers(project)))
+
+
+@remembered
+def aliases_anywhere(project: Project, name: str) -> list[Definition]:
+    """For a type that no visible header defines. Each call searches the project, so few are made."""
+    headers = project.search_in([encode(name)], _headers(project))
+    return [each for each in _among(list(headers), name, False) if each.kind == "alias"]
+
+
+def _headers(project: Project) -> Iterator[str]:
     paths = project.paths_by_language().get(Language.CPP, ())
-    headers = (path for path in paths if is_header(path) and KERNEL_SET_FOLDER not in path)
-    return list(project.search_in(_WAVE_HEADER_WORDS, headers))
+    return (path for path in paths if is_header(path) and KERNEL_SET_FOLDER not in path)

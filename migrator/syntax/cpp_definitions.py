@@ -31,7 +31,17 @@ _WAVE_WORDS = (
         b"__any",
         b"__all",
     ),
-    *(b"__popc", b"__ffs", b"__clz", b"__brev", b"__lane_id", b"mbcnt", b"return 32", b"return 64"),
+    *(
+        b"__popc",
+        b"__ffs",
+        b"__clz",
+        b"__brev",
+        b"__lane_id",
+        b"mbcnt",
+        b"return 32",
+        b"return 64",
+        b"gfx_wave::",
+    ),
     *(b"arpSize", b"arp_size", b"WARP_SIZE", b"WAVE", b"avefront", b"ave_size", b"aveSize"),
 )
 # Each captures text that ends in the declared name.

@@ -13,7 +13,7 @@ from migrator.syntax.cpp_words import vocabulary
 from migrator.syntax.preprocessor import code
 
 from .expressions import Expr
-from .scope import Scope, arguments, callees, followed, returned, spelled_out
+from .scope import Scope, arguments, callees, definitions, followed, returned, spelled_out
 from .values import may_run
 
 SHUFFLES = ("shfl", "shfl_up", "shfl_down", "shfl_xor")
@@ -29,6 +29,7 @@ _OTHER_BUILTINS = {
     "__builtin_amdgcn_ballot_w64": "ballot",
     "__builtin_amdgcn_read_exec": "activemask",
 }
+_LIBRARY_MASK = re.compile(r"(?i)(?:warp_)?(ballot|activemask)")
 _KERNEL_SET = {
     "shuffle": "shfl",
     "shuffle_up": "shfl_up",
@@ -40,9 +41,20 @@ _KERNEL_SET = {
     "lanes_below": "lanemask",
     "lane_bit": "lanemask",
 }
-_BUILTIN_WORDS = (b"shfl", b"allot", b"activemask", b"lanemask", b"read_exec", b"_sync", b"__match", b"__a")
+_BUILTIN_WORDS = (
+    b"shfl",
+    b"allot",
+    b"activemask",
+    b"lanemask",
+    b"read_exec",
+    b"_sync",
+    b"__match",
+    b"__a",
+    b"gfx_wave",
+)
 _ANY_BUILTIN = re.compile(
     rb"__(?:shfl|ballot|any|all|activemask|match_a|reduce_|syncwarp|lanemask|\w*_exec)\w*"
+    rb"|gfx_wave::(?:ballot|shuffle|active_mask|lanes_below|lane_bit)\w*"
 )
 _LIKE_A_WRAPPER = re.compile(
     r"(?i)shfl|ballot|active_?mask|lane_?mask|^__(?:any|all|match_a|reduce_|syncwarp)"
@@ -92,7 +104,11 @@ def wave_call(expr: Expr) -> WaveCall | None:
         return found._replace(expr=expr) if found and is_wrapper else None
     if builtin:
         return _with_roles(builtin[1], expr, bool(builtin[2]) or builtin[1] == "syncwarp")
-    return _with_roles(_OTHER_BUILTINS[name], expr, False) if name in _OTHER_BUILTINS else None
+    if name in _OTHER_BUILTINS:
+        return _with_roles(_OTHER_BUILTINS[name], expr, False)
+    # A library's wrapper, such as `rocprim::ballot`, is known only by its name.
+    named = None if definitions(expr, name) else _LIBRARY_MASK.fullmatch(name)
+    return _with_roles(named[1].lower(), expr, False) if named else None
 
 
 def _is_macro(scope: Scope) -> bool:
@@ -128,8 +144,12 @@ def _wrappers_in(source: Source) -> dict[str, str]:
         for each in (*macros(source), *(each for named in wave_functions(source).values() for each in named)):
             body = code(source)[each.body : each.end]
             if body.count(b";") <= _WRAPPER_STATEMENTS and (builtins := _ANY_BUILTIN.findall(body)):
-                found[each.name] = found.get(each.name, "") + decode(b" ".join(builtins))
+                found[each.name] = found.get(each.name, "") + _as_builtins(decode(b" ".join(builtins)))
     return found
+
+
+def _as_builtins(names: str) -> str:
+    return re.sub(r"gfx_wave::(\w+?)(?=_sync|\b)", lambda name: _KERNEL_SET.get(name[1], ""), names)
 
 
 @remembered

@@ -163,3 +163,15 @@ def _through_local(unit: Unit, use: ConstantUse) -> list[ConstantUse]:
         if each and each.initial and each.initial.start <= use.start < each.initial.end
     ]
     return [ConstantUse(name, later.start, "") for each in own for later in scope.references(each)]
+
+
+def misused_macros(unit: Unit) -> Iterator[tuple[Definition, str | None]]:
+    """The file's own macros for `warpSize`, each with a place that needs it to be a constant, if any."""
+    for name, macro in builtin_aliases(unit).items():
+        if macro and macro.source is unit.source:
+            users = (each for each in unit.with_includers() if encode(name) in each.source.data)
+            uses = ((each.source, use) for each in users for use in constant_uses(each))
+            places = (
+                source.cite(use.start) for source, use in uses if use.macro and use.macro.cite == macro.cite
+            )
+            yield macro, next(places, None)

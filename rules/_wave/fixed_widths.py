@@ -162,10 +162,10 @@ def _required_sizes(unit: Unit) -> Iterator[Finding]:
             ((each.start, each.value[1]), 64)
             for each in width_settings(source)
             if each.name == decode(size[1]) and lanes_set(unit.device(64), source, each) == 32
-            if not _follows_target(unit, each)
+            if unit.device(64).reaches(source, each.start) and not _follows_target(unit, each)
         ]
         for span, lanes in places:
-            if lanes in unit.widths() and unit.reaches(size.start(), lanes):
+            if lanes in unit.widths() and unit.device(lanes).reaches(source, size.start()):
                 message = (
                     f"a kernel requires sub-groups of {96 - lanes}, so it cannot be built or launched on "
                     f"{gpus_with(lanes)}; choose the size by target, or read it from the sub-group"

@@ -9,7 +9,7 @@ from migrator.memo import remembered
 from migrator.project.gpu_macros import Pass
 from migrator.source import Source, decode, encode
 from migrator.syntax.cpp_definitions import defined_names
-from migrator.syntax.cpp_functions import Function, function_at, is_host_only, statements
+from migrator.syntax.cpp_functions import Function, function_at, head, is_host_only
 from migrator.syntax.cpp_words import Vocabulary, vocabulary
 from migrator.syntax.preprocessor import branch_at, code
 
@@ -43,17 +43,32 @@ def host_uses(unit: Unit) -> Iterator[HostUse]:
                 ):
                     yield HostUse(name, at, function, gpu, on_device, on_host)
     if unit.widths():
-        gpu, reported = unit.device(unit.widths()[0]).run.gpu, {use.start for use in constant_uses(unit)}
-        for use in builtin_uses(unit):
-            function = None if use.start in reported else _host_function(unit, gpu, use.start, use.name)
-            if function and _LAUNCH.search(statements(unit.source), function.body, function.end):
-                yield HostUse(use.name, use.start, function)
+        yield from _device_only_uses(unit, unit.device(unit.widths()[0]).run.gpu)
+
+
+def _device_only_uses(unit: Unit, gpu: Gpu | None) -> Iterator[HostUse]:
+    source, reported = unit.source, {use.start for use in constant_uses(unit)}
+    uses = [(use.name, use.start) for use in builtin_uses(unit) if use.start not in reported]
+    for name in ("warp_size", "device_warp_size") if "rocprim" in vocabulary(source).words else ():
+        places = [at for at in vocabulary(source).places(name) if source.data.endswith(b"rocprim::", 0, at)]
+        uses += [(name, at) for at in places if not unit.device(64).definitions(name, True)]
+    for name, at in uses:
+        function = _host_function(unit, gpu, at, name)
+        # A word in capitals may be a macro that marks the function for the device.
+        if function and (
+            _launches(source, function) or not re.search(rb"\b[A-Z_]{2,}\b|__", head(source, function))
+        ):
+            yield HostUse(name, at, function)
+
+
+def _launches(source: Source, function: Function) -> bool:
+    return bool(_LAUNCH.search(code(source), function.body, function.end))
 
 
 @remembered
 def _seeds(source: Source) -> frozenset[str]:
     """The widths that a file may pick by a device-only macro."""
-    if not any(word in source.data for word in _DEVICE_ONLY):
+    if not any(word in source.data for word in (*_DEVICE_ONLY, b"__AMDGCN_WAVEFRONT", b"= warpSize")):
         return frozenset()
     return frozenset(setting.name for setting in width_settings(source) if setting.role != "limit")
 
@@ -123,7 +138,9 @@ def _in_both_passes(unit: Unit, lanes: int, name: str) -> tuple[int, int] | None
 
 def _host_function(unit: Unit, gpu: Gpu | None, at: int, name: str) -> Function | None:
     host, function = unit.compilation(Pass(gpu, device=False)), function_at(unit.source, at)
-    if function is None or at < function.body or not is_host_only(unit.source, function):
+    if function is None or at < function.body:
+        return None
+    if not (_launches(unit.source, function) if function.is_macro else is_host_only(unit.source, function)):
         return None
     if host.reaches(unit.source, at) is False:
         return None

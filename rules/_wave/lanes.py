@@ -134,7 +134,7 @@ def is_lane_of_wave(unit: Unit, expr: Expr, depth: int = 6) -> bool:
     expr = expr.uncast
     split = traced_split(unit, expr)
     if split or not depth:
-        return bool(split and split.is_lane and split.width == HARDWARE)
+        return bool(split and split.is_lane and split.width != 32)
     if unit.width(expr) == HARDWARE:
         return True
     if expr.op in ("+", "-"):

@@ -14,7 +14,7 @@ from .expressions import Expr
 from .lanes import in_first_32, is_lane_of_wave, traced_split
 from .scope import Scope, Variable, arguments, callees, followed, meanings, result_type, returned, spelled_out
 from .unit import Unit
-from .values import bits, is_tested_for_width, may_run, type_bits, value
+from .values import bits, is_tested_for_width, mask_type_bits, may_run, value
 
 NARROW_COUNTS = {
     "__popc": "count",
@@ -67,11 +67,11 @@ def is_mask(expr: Expr) -> bool:
 
 
 def _loses_bits(written_type: str, scope: Scope) -> bool:
-    return (type_bits(written_type, scope.compilation) or 64) < 64
+    return (mask_type_bits(written_type, scope.compilation) or 64) < 64
 
 
 def _has_mask_type(variable: Variable, scope: Scope) -> bool:
-    return bool(_MASK_TYPE.search(variable.type)) and type_bits(variable.type, scope.compilation) == 64
+    return bool(_MASK_TYPE.search(variable.type)) and mask_type_bits(variable.type, scope.compilation) == 64
 
 
 def _keeps_low_bits(expr: Expr) -> bool:
@@ -84,7 +84,7 @@ def sink_of(mask: Expr) -> Sink:
     while outer != mask and _passes_on(outer, mask):
         mask, outer = outer, outer.outer
     if cast := outer.cast:
-        return Sink("cast", outer, mask, type_bits(cast[0], scope.compilation))
+        return Sink("cast", outer, mask, mask_type_bits(cast[0], scope.compilation))
     if outer.kind in ("init_declarator", "assignment_expression") and not outer.parts[0].holds(mask):
         return _assigned(outer, mask)
     if outer.kind == "declaration" and (name := outer.field("declarator")):
@@ -92,7 +92,7 @@ def sink_of(mask: Expr) -> Sink:
     if outer.kind == "return_statement" and all(
         each.kind != "lambda_expression" for each in outer.ancestors()
     ):
-        return Sink("return", outer, mask, type_bits(result_type(scope), scope.compilation))
+        return Sink("return", outer, mask, mask_type_bits(result_type(scope), scope.compilation))
     if outer.kind == "call_expression":
         is_count = spelled_out(outer) in NARROW_COUNTS and not any(
             each.function and each.function.is_macro for each in callees(outer)
@@ -131,7 +131,11 @@ def _assigned(assignment: Expr, mask: Expr, declared: Expr | None = None) -> Sin
     written = variable.type if variable else _member_type(name)
     is_local = variable and not variable.is_pointer
     return Sink(
-        "variable" if is_local else "store", assignment, mask, type_bits(written, scope.compilation), variable
+        "variable" if is_local else "store",
+        assignment,
+        mask,
+        mask_type_bits(written, scope.compilation),
+        variable,
     )
 
 
@@ -196,7 +200,7 @@ def _truncates(unit: Unit, sink: Sink) -> bool:
 
 def _truncates_parameter(unit: Unit, callee: Scope, index: int) -> bool:
     parameter = callee.parameters()[index]
-    if is_narrow(type_bits(parameter.type, callee.compilation)):
+    if is_narrow(mask_type_bits(parameter.type, callee.compilation)):
         return True
     uses = () if _has_mask_type(parameter, callee) else callee.references(parameter)
     # A template may pick its instruction by the size of its argument.

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from migrator.memo import remembered
-from migrator.project.includes import includers, is_header
 from migrator.source import encode
 from migrator.syntax.cpp_definitions import wave_functions
 
@@ -16,9 +15,6 @@ from .masks import mask_sinks
 from .scope import Scope, meanings, readers
 from .unit import HARDWARE, Unit
 from .values import conditions, is_tested_for_width, value
-
-# The callers of a header's function are sought in this many of the files that include it.
-MAX_CALLER_FILES = 40
 
 
 class Mix(NamedTuple):
@@ -72,18 +68,13 @@ def callers_widths(unit: Unit, scope: Scope) -> dict[int, str]:
     found: dict[int, str] = {}
     if function is None or not function.name:
         return {}
-    units, seen = [unit], {unit.file.path}
-    for each in units:
+    for each in unit.with_includers():
         for caller in each.scopes([function.name], 64) if encode(function.name) in each.source.data else ():
             for split in splits(each, caller) if caller.function != function else ():
                 if split.width == HARDWARE or names_a_lane(split):
                     found.setdefault(
                         split.width, f"`{split.expr.written}` at {each.source.cite(split.expr.start)}"
                     )
-        for includer, _ in includers(unit.project, each.file) if is_header(each.file.path) else ():
-            if includer.path not in seen and len(seen) <= MAX_CALLER_FILES:
-                seen.add(includer.path)
-                units.append(Unit(unit.project, includer))
     return found
 
 

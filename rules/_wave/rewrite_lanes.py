@@ -17,6 +17,7 @@ from .scope import callees, meanings, readers
 from .unit import HARDWARE
 from .values import value
 
+_WAVES = "unsigned(gfx_wave::waves_in_block())"  # as `blockDim.x / 32` was
 _BLOCK = re.compile(r"\(?blockDim\.x(?: \+ \(?(?:31|63|\w+ - 1)\)?\))?")
 
 
@@ -108,13 +109,13 @@ def _number(plan: Plan, use: Expr, width: int) -> None:
     variable = scope.variable(use)
     call = wave_call(outer)
     if op in ("/", ">>") and _BLOCK.fullmatch(outer.parts[0].written):
-        plan.replace(outer, "gfx_wave::waves_in_block()", WAVE_WIDTH)
+        plan.replace(outer, _WAVES, WAVE_WIDTH)
     elif variable and variable.initial:
         plan.replace(variable.initial.bare, SIZE, WAVE_WIDTH)
     elif variable:
         raise Unsound(f"`{use.written}` is set outside the function")
     elif _BLOCK.fullmatch(outer.written.join("()")) and outer.outer.op in ("/", ">>"):
-        plan.replace(outer.outer, "gfx_wave::waves_in_block()", WAVE_WIDTH)
+        plan.replace(outer.outer, _WAVES, WAVE_WIDTH)
     elif use.kind != "number_literal":
         plan.replace(use, SIZE, WAVE_WIDTH)
     elif value(use) == width - 1 and ((wave and op in ("==", "!=")) or (call and call.operand == use)):

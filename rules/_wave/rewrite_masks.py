@@ -23,7 +23,7 @@ from .rewrite_calls import rewrite_call
 from .scope import Variable, callees, returned, spelled_out
 from .sync_masks import is_meant_full, narrow_masks
 from .unit import HARDWARE
-from .values import type_bits, value
+from .values import mask_type_bits, value
 
 _WIDE_COUNTS = (
     "__popcll",
@@ -107,7 +107,11 @@ def _retype(plan: Plan, variable: Variable) -> None:
             raise Unsound(f"`{each.written}` names some lanes of 32")
     if variable.type == "auto":
         return
-    if kind is None or len(declarators) != 1 or not is_narrow(type_bits(variable.type, scope.compilation)):
+    if (
+        kind is None
+        or len(declarators) != 1
+        or not is_narrow(mask_type_bits(variable.type, scope.compilation))
+    ):
         raise Unsound(f"the declaration of `{variable.name}` cannot be changed by itself")
     if "__shared__" in scope.source.text(scope.source.line_start(declaration.start), variable.start):
         raise Unsound(f"`{variable.name}` keeps the mask in memory, which must change to `mask64_t`")
@@ -156,7 +160,7 @@ def _argument(plan: Plan, call: Expr) -> None:
     if len(call.arguments) == 1 and len(inner) == 1 and (count := inner.pop()) in NARROW_COUNTS:
         _count(plan, call, count)
     elif not own or any(
-        is_narrow(type_bits(each.type, callee.compilation))
+        is_narrow(mask_type_bits(each.type, callee.compilation))
         for callee in own
         for each in callee.parameters()
         if (argument := callee.argument(each)) and _takes_mask(argument)

@@ -10,6 +10,7 @@ from migrator.memo import Memo, remembered
 from migrator.project.compilation import Compilation
 from migrator.project.gpu_build import declared_gpus
 from migrator.project.gpu_macros import Pass
+from migrator.project.includes import includers, is_header
 from migrator.project.symbols import Symbols
 from migrator.project.tree import Project
 from migrator.source import Source, encode
@@ -22,6 +23,8 @@ from .expressions import Expr
 from .scope import Scope, scope_of
 from .values import value
 
+# The uses of what a header defines are sought in this many of the files that include it.
+MAX_INCLUDERS = 40
 WIDTHS = (64, 32)
 HARDWARE = 0  # as a width: whatever the wave's is
 
@@ -65,6 +68,16 @@ class Unit(Memo):
 
     def reaches(self, offset: int, lanes: int) -> bool:
         return self.device(lanes).reaches(self.source, offset) is not False
+
+    def with_includers(self) -> Iterator["Unit"]:
+        """This file, and then those that include it, directly or not."""
+        files, seen = [self.file], {self.file.path}
+        for file in files:
+            yield self if file is self.file else Unit(self.project, file)
+            for includer, _ in includers(self.project, file) if is_header(file.path) else ():
+                if includer.path not in seen and len(seen) <= MAX_INCLUDERS:
+                    seen.add(includer.path)
+                    files.append(includer)
 
     def names(self, pattern: str) -> list[str]:
         """The words of the file in which the pattern is found."""

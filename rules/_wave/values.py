@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from migrator.memo import remembered
 from migrator.project.compilation import Compilation
 from migrator.project.gpu_macros import WAVEFRONT_MACROS
+from migrator.project.symbols import aliases_anywhere
 from migrator.syntax.conditions import Term, evaluate, integer
 
 from .expressions import Expr
@@ -23,11 +24,13 @@ _SIZES = (
     (64, re.compile(r"[\w ]*\blong\b[\w ]*|ulong|_*u?int64(?:_t)?|[ui]64|size_t|mask64_t")),
 )
 _WAVE_SIZE_CALL = re.compile(
-    r"(?:.*\b)?(?:__builtin_amdgcn_wavefrontsize|gfx_wave::size|device_warp_size|wavefront::size"
+    r"(?:.*\b)?(?:__builtin_amdgcn_wavefrontsize|gfx_wave::size|device_warp_size|rocprim::warp_size"
+    r"|wavefront::size"
     r"|get_sub_group_size"
     r"|get_max_sub_group_size)\(\)|.*(?:\bsg"
     r"|sub_?[gG]roup(?:\(\))?)\.get_(?:max_)?local_(?:linear_)?range\(\w?\).*"
 )
+_PREDEFINED = (*WAVEFRONT_MACROS, "HIPCUB_WARP_THREADS", "HIPCUB_DEVICE_WARP_THREADS", "C10_WARP_SIZE")
 _LIMITS = {"UINT_MAX": 2**32 - 1, "UINT32_MAX": 2**32 - 1, "ULLONG_MAX": 2**64 - 1, "UINT64_MAX": 2**64 - 1}
 
 
@@ -46,6 +49,15 @@ def type_bits(written: str, compilation: Compilation, depth: int = 0) -> int | N
     )
     texts = [each.source.text(*each.value) if each.kind in ("alias", "macro") else "" for each in found]
     return _agreed(type_bits(text, compilation, depth + 1) for text in texts)
+
+
+def mask_type_bits(written: str, compilation: Compilation) -> int | None:
+    """Like `type_bits`, for a type that takes a lane mask: worth a search of the whole project."""
+    size, name = type_bits(written, compilation), "".join(written.split()[-1:])
+    if size or not re.fullmatch(r"(?i)\w*(?:int|mask)\w*", name) or compilation.definitions(name):
+        return size
+    aliases = compilation.read(aliases_anywhere(compilation.symbols.project, name))
+    return _agreed(type_bits(each.source.text(*each.value), compilation) for each in aliases)
 
 
 def _agreed(answers: Iterable[int | None]) -> int | None:
@@ -78,12 +90,13 @@ def value(expr: Expr) -> int | None:
     text, compilation = expr.text, expr.scope.compilation
     if expr.kind in ("number_literal", "true", "false"):
         return integer(text) if expr.kind == "number_literal" else int(expr.kind == "true")
-    if is_builtin_width(expr) or (expr.kind == "field_expression" and text.endswith("warpSize")):
+    if expr.kind == "field_expression" and text.endswith("warpSize"):
         return compilation.lanes
+    if is_builtin_width(expr) or (text in _PREDEFINED and not definitions(expr, text)):
+        # As it was before ROCm 7. That it is no longer a constant, or is gone, is reported by itself.
+        return compilation.lanes if compilation.run.device else 64
     if expr.kind in ("call_expression", "subscript_expression") and _WAVE_SIZE_CALL.fullmatch(text):
         return compilation.lanes
-    if text in WAVEFRONT_MACROS and not definitions(expr, text):
-        return compilation.lanes  # what it was; its removal is reported by itself
     if text == "gfx_wave::full_mask()":
         return int(2**compilation.lanes - 1)
     if expr.kind in ("binary_expression", "unary_expression", "conditional_expression"):
@@ -143,7 +156,9 @@ def conditions(expr: Expr) -> Iterator[tuple[Expr, bool]]:
 def may_run(expr: Expr) -> bool:
     """False where a test or assertion of the wave size keeps this pass from getting here."""
     for test, wanted in conditions(expr):
-        known = value(test) if _about_width(test) else None
+        known = (
+            value(test) if _about_width(test) or test.outer.outer.text.startswith("if constexpr") else None
+        )
         if known is not None and bool(known) != wanted:
             return False
     return not _is_dropped(expr) and not any(at < expr.start for at in _exits(expr.scope))
