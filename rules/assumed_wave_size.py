@@ -86,6 +86,8 @@ def _message(mix: "Mix") -> str:
         "`gfx_wave::broadcast(value, lane, 32)`",
         "lane number": f"{code} takes a wave to have {mix.assumed} lanes, but {mix.other} spans the real "
         f"one, so the two disagree on {other_gpus}; use `gfx_wave::lane_id()` and `gfx_wave::size()`",
+        "last lane": f"{code} takes lane {mix.assumed - 1} for the last, but {mix.other} scans the whole "
+        f"wave, so the total is elsewhere on {other_gpus}; use `gfx_wave::size() - 1`",
         "far shuffle": f"{code} makes a shuffle read lane 32 or above, which does not exist on {other_gpus}, "
         f"so the result is wrong there; use `gfx_wave::reduce` or `gfx_wave::size()`",
     }[mix.kind]

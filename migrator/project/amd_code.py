@@ -13,7 +13,7 @@ from migrator.project.gpu_build import (
     has_amd_build,
     uncommented,
 )
-from migrator.project.includes import includers, is_header
+from migrator.project.includes import includers, includes, is_header
 from migrator.project.symbols import Symbols
 from migrator.project.tree import Project
 from migrator.source import Source, encode
@@ -59,7 +59,11 @@ def may_be_for_amd(symbols: Symbols, source: Source) -> bool:
         return True
     if source.language is not Language.CPP:
         return _has_amd_python(project)
-    return _includes_hip(symbols) or (is_header(source.path) and _has_amd_includer(project, source))
+    return (
+        _includes_hip(symbols)
+        or _is_claimed(project, source)
+        or (is_header(source.path) and _has_amd_includer(project, source))
+    )
 
 
 def _includes_hip(symbols: Symbols) -> bool:
@@ -104,8 +108,12 @@ def _is_for_nvidia(compilation: Compilation, source: Source) -> bool:
     project = compilation.symbols.project
     if shows_amd(source) or source.language is not Language.CPP:
         return False
-    signs = (sign.start() for sign in _NVIDIA_ONLY.finditer(source.data))
-    if any(not code(source)[at : at + 1].isspace() and compilation.reaches(source, at) for at in signs):
+    headers = (
+        each
+        for at, each in includes(project, source)
+        if not shows_amd(each) and compilation.reaches(source, at)
+    )
+    if any(_needs_nvidia(compilation, each) for each in (source, *headers)):
         return True
     twin = source.path.replace("cuda", "hip").replace("CUDA", "HIP").replace("Cuda", "HIP")
     stem = twin.rpartition(".")[0]
@@ -115,10 +123,17 @@ def _is_for_nvidia(compilation: Compilation, source: Source) -> bool:
     return source.name.endswith(".cu") and not _is_translated(project, source)
 
 
+def _needs_nvidia(compilation: Compilation, source: Source) -> bool:
+    signs = (sign.start() for sign in _NVIDIA_ONLY.finditer(source.data))
+    return any(not code(source)[at : at + 1].isspace() and compilation.reaches(source, at) for at in signs)
+
+
 def _is_translated(project: Project, source: Source) -> bool:
     """Whether the build hands this CUDA file to a HIP compiler."""
     if _is_listed_for_cuda(project, source):
         return False
+    if _is_claimed(project, source):
+        return True
     for folder in folders_above(source.path):
         if folder_says(project, folder, _TRANSLATES_CUDA):
             return True
@@ -157,3 +172,18 @@ def _asks_for_cuda(lists: Source, offset: int) -> bool:
             return True
         block = block.parent
     return False
+
+
+def _is_claimed(project: Project, source: Source) -> bool:
+    """Whether a HIP back end in another folder builds this one's CUDA files, as `../cuda/*.cu`."""
+    folder = source.path.rpartition("/")[0].rpartition("/")[2]
+    if not folder or not source.name.endswith(".cu"):
+        return False
+    names = (encode(f"/{folder}/{name}") for name in ("*.cu", source.name))
+    return any(name in uncommented(each) for name in names for each in _translating_builds(project))
+
+
+@remembered
+def _translating_builds(project: Project) -> list[Source]:
+    candidates = project.search((b"hip", b"HIP"), (Language.CMAKE, Language.MAKE))
+    return [each for each in candidates if re.search(_TRANSLATES_CUDA, uncommented(each))]

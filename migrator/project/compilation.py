@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from migrator.memo import Memo, remembered
 from migrator.project.gpu_build import build_says
-from migrator.project.gpu_macros import Pass, builtin_value
+from migrator.project.gpu_macros import Pass, builtin_value, switch_value
 from migrator.project.symbols import Symbols
 from migrator.source import Source, decode, encode
 from migrator.syntax.conditions import Term, evaluate, is_reached, parse_condition
@@ -89,7 +89,7 @@ class Compilation(Memo):
             is_opt_out = "DISABLE" in term.name and not build_says(
                 self.symbols.project, self.symbols.source.path, encode(term.name)
             )
-            return 0 if is_opt_out or term.name in _guarded(source) else None
+            return 0 if is_opt_out or term.name in _guarded(source) else switch_value(term.name, self.run)
         reached = [(each, self.reaches(each.source, each.start)) for each in candidates]
         possible = [each for each, state in reached if state is not False]
         if not possible:

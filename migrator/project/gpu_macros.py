@@ -31,6 +31,9 @@ _TRAILING = re.compile(
     r"(?:_(?:ENABLED?|ACTIVE|ARCH|VERSION|VER|MAJOR|MINOR|BACKEND|SUPPORT|AVAILABLE|BUILD|GPU|PLATFORM|TARGET"
     r"|DEVICE|COMPILE|COMPILER|PASS|CODE|RTC|ATOMICS|FOUND|MODE))+\Z"
 )
+_WIDTH_SWITCH = re.compile(
+    r"(?:\A|_)([RC]DNA|GCN|NAVI|WA(?:VE|VEFRONT|RP)_?(?:SIZE_?)?(?:32|64))(\d\w*)?_*\Z"
+)
 _NEGATIVE = frozenset(("NO", "NOT", "DISABLE", "WITHOUT", "MIN", "MAX"))
 
 
@@ -85,3 +88,12 @@ def builtin_value(name: str, run: Pass) -> int | None:
         either = "HIP" in words and "PLATFORM" not in words
         return 1 if either else int(not gpu)
     return int(bool(gpu)) if words[-1] in _AMD else None
+
+
+def switch_value(name: str, run: Pass) -> int | None:
+    """What a project's switch such as `AMD_RDNA` or `USE_WAVE64` must be for this GPU, if its name tells."""
+    named = _WIDTH_SWITCH.search(name)
+    if named is None or run.gpu is None or not _NEGATIVE.isdisjoint(name.split("_")):
+        return None
+    lanes = 32 if named[1] in ("RDNA", "NAVI") or named[1].endswith("32") else 64
+    return 0 if lanes != run.gpu.lanes else None if named[2] else 1

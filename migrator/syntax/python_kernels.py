@@ -8,11 +8,12 @@ from migrator.source import Source
 _COMMENT_OR_STRING = (
     rb"""(?s)#[^\n]*|([A-Za-z]{0,2})(?:(\"\"\"|''')((?:[^\\]|\\.)*?)\2|(["'])((?:[^\\\n]|\\.)*?)\4)"""
 )
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
 def kernels_in(source: Source) -> Source:
     """The file as C++, at the same offsets: all is blank but the strings that hold code."""
-    text = bytearray(re.sub(rb"[^\n]", b" ", source.data))
+    text = bytearray(source.data.translate(_BLANKS))
     runs: list[list[re.Match[bytes]]] = []
     for string in re.finditer(_COMMENT_OR_STRING, source.data):
         if string.lastindex:

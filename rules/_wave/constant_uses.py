@@ -1,6 +1,7 @@
 """Places where HIP's `warpSize` stands, and the compiler needs a constant."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -93,17 +94,22 @@ def builtin_uses(unit: Unit) -> Iterator[ConstantUse]:
             if (
                 is_read
                 and not re.search(rb"(?:\.|->|\w::)\Z", code(source)[max(0, at - 3) : at])
-                and not _is_shadowed(unit, name, at)
+                and not _is_shadowed(source, name, at)
             ):
                 yield ConstantUse(name, at, "", macro)
 
 
-def _is_shadowed(unit: Unit, name: str, at: int) -> bool:
-    source, function = unit.source, function_at(unit.source, at)
-    declared = re.compile(rb"\b(?:int|unsigned|auto|\w+_t|uint|define)[\s&]+%s\b" % encode(name))
-    if function is None:
-        return bool(declared.search(statements(source), statement_start(source, at), at + len(name)))
-    return bool(declared.search(code(source), function.start, at + len(name)))
+def _is_shadowed(source: Source, name: str, at: int) -> bool:
+    """Whether this declares the name, or follows a declaration of it in the same function."""
+    function, declared = function_at(source, at), _declarations(source, name)
+    index = bisect_right(declared, at)
+    return index > 0 and declared[index - 1] >= (function.start if function else at)
+
+
+@remembered
+def _declarations(source: Source, name: str) -> list[int]:
+    pattern = re.compile(rb"\b(?:int|unsigned|auto|\w+_t|uint|define)[\s&]+\Z")
+    return [at for at in vocabulary(source).places(name) if pattern.search(code(source), max(0, at - 40), at)]
 
 
 @remembered
@@ -121,12 +127,13 @@ def constant_uses(unit: Unit) -> list[ConstantUse]:
 
 
 def _before(source: Source, at: int) -> bytes:
+    """The statement up to this place, with single blanks."""
     function = function_at(source, at)
     if function and function.is_macro:
-        return re.split(rb"[;{}]", code(source)[function.body : at].replace(b"\\", b" "))[-1].lstrip()
-    return re.sub(
-        rb"\A(?:public|private|protected)\s*:\s*", b"", statements(source)[statement_start(source, at) : at]
-    )
+        written = re.split(rb"[;{}]", code(source)[function.body : at].replace(b"\\", b" "))[-1]
+    else:
+        written = statements(source)[statement_start(source, at) : at]
+    return re.sub(rb"\A ?(?:(?:public|private|protected) ?: ?)?", b"", re.sub(rb"\s+", b" ", written))
 
 
 def _context(source: Source, use: ConstantUse) -> str | None:

@@ -110,6 +110,13 @@ class Expr:
         return expr
 
     @property
+    def enclosed(self) -> "Expr":
+        """With the parentheses that only bind it as an operand."""
+        parent = next(self.ancestors(), self)
+        is_operand = self.outer.kind in ("binary_expression", "unary_expression")
+        return parent if parent.kind == "parenthesized_expression" and is_operand else self
+
+    @property
     def uncast(self) -> "Expr":
         expr = self.bare
         while cast := expr.cast:

@@ -51,7 +51,8 @@ def _device_only_uses(unit: Unit, gpu: Gpu | None) -> Iterator[HostUse]:
     uses = [(use.name, use.start) for use in builtin_uses(unit) if use.start not in reported]
     for name in ("warp_size", "device_warp_size") if "rocprim" in vocabulary(source).words else ():
         places = [at for at in vocabulary(source).places(name) if source.data.endswith(b"rocprim::", 0, at)]
-        uses += [(name, at) for at in places if not unit.device(64).definitions(name, True)]
+        is_own = places and any(each.kind == "function" for each in unit.device(64).definitions(name, True))
+        uses += [(name, at) for at in places if not is_own]
     for name, at in uses:
         function = _host_function(unit, gpu, at, name)
         # A word in capitals may be a macro that marks the function for the device.
@@ -147,7 +148,8 @@ def _host_function(unit: Unit, gpu: Gpu | None, at: int, name: str) -> Function 
     scope = scope_of(host, unit.source, function)
     expr = scope.at(at, len(name))
     in_lambda = any(each.kind == "lambda_expression" and _may_be_device(each) for each in expr.ancestors())
-    declared = any(scope.variable(use) for use in scope.uses(name) if use.start <= at)
+    is_qualified = unit.source.data.endswith(b"::", 0, at)
+    declared = not is_qualified and any(scope.variable(use) for use in scope.uses(name) if use.start <= at)
     return None if in_lambda or declared else function
 
 

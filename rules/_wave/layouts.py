@@ -46,7 +46,7 @@ def _by_lane(unit: Unit, access: Expr, index: Expr) -> Misfit | None:
     if access.scope.compilation.lanes != 64:
         return None
     bound = _bound(unit, access)
-    is_tested = any(index.text in test.text for test, _ in conditions(access))
+    is_tested = any(index.text in test.text or test.op in ("<", "<=") for test, _ in conditions(access))
     if bound is None or value(bound) != 32 or is_tested:
         return None
     # The waves' totals, read back by one wave: 32 is an upper bound there, and what lies beyond goes unused.

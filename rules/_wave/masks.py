@@ -56,8 +56,11 @@ def is_mask(expr: Expr) -> bool:
         call, own = wave_call(expr), callees(expr)
         if call and call.is_direct:
             return call.kind in GIVE_MASKS
-        wide = [each for each in own if not _loses_bits(result_type(each), each)]
-        return any(is_mask(result) and may_run(result) for each in wide for result in returned(each))
+        return bool(own) and all(
+            not _loses_bits(result_type(each), each)
+            and any(is_mask(result) and may_run(result) for result in returned(each))
+            for each in own
+        )
     if expr.op in ("&", "|", "^", "~") or expr.kind == "conditional_expression":
         return not _keeps_low_bits(expr) and any(is_mask(part) for part in expr.parts[-2:])
     variable = scope.variable(expr)

@@ -7,7 +7,7 @@ from migrator.memo import remembered
 from migrator.source import encode
 from migrator.syntax.cpp_definitions import wave_functions
 
-from .calls import WaveCall, as_passed, wave_calls, wave_names
+from .calls import GIVE_MASKS, WaveCall, as_passed, wave_call, wave_calls, wave_names
 from .expressions import Expr
 from .ladders import Rung, helper_spans, own_span, rungs, spans_wave, wave_rungs
 from .lanes import Split, in_first_32, names_a_lane, splits, traced_split
@@ -18,7 +18,7 @@ from .values import conditions, is_tested_for_width, value
 
 
 class Mix(NamedTuple):
-    kind: Literal["short ladder", "unread ladder", "broadcast", "lane number", "far shuffle"]
+    kind: Literal["short ladder", "unread ladder", "broadcast", "lane number", "last lane", "far shuffle"]
     expr: Expr
     assumed: int
     other: str = ""  # the code that uses the hardware's width
@@ -52,7 +52,9 @@ def whole_vote(unit: Unit, scope: Scope) -> Expr | None:
     sinks = mask_sinks(scope)
     if any(sink.kind == "shift" and not _tests_one_bit(sink.expr) for sink in sinks):
         return None
-    votes = [call for call in wave_calls(scope) if call.kind == "ballot" and not in_first_32(unit, call.expr)]
+    votes = [
+        call for call in wave_calls(scope) if call.kind in GIVE_MASKS and not in_first_32(unit, call.expr)
+    ]
     is_counted = any(sink.kind not in ("test", "comparison", "variable") for sink in sinks)
     return votes[0].expr if votes and is_counted else None
 
@@ -108,6 +110,7 @@ def mixes(unit: Unit, scope: Scope) -> Iterator[Mix]:
             Mix("lane number", each.expr, assumed, f"`{other.written}`", each.divisor) for each in numbers
         ]
     found += _scaled_by_hardware(unit, scope, numbers)
+    found += _last_lanes(unit, scope, assumed)
     return (mix for mix in found if not is_tested_for_width(mix.expr))
 
 
@@ -117,7 +120,7 @@ def _short_ladders(unit: Unit, scope: Scope) -> Iterator[Mix]:
     widest = [
         rung for rung in wave_rungs(unit, scope) if rung.span == 32 and not _is_second_stage(unit, rung)
     ]
-    used = hardware_use(unit, scope)
+    used = hardware_use(unit, scope) or next((each.expr for each in lane_splits(unit, scope, 64)), None)
     callers = {} if used or not widest or lane_splits(unit, scope, 32) else callers_widths(unit, scope)
     other = f"`{used.written}`" if used else callers.get(HARDWARE)
     for rung in widest:
@@ -146,7 +149,7 @@ def _ignores_group(unit: Unit, call: WaveCall, assumed: int) -> bool:
         return False
     source = as_passed(call.operand).uncast
     if (lane := value(source)) is not None:
-        return 0 <= lane < 32
+        return lane in (0, 31)
     variable = source.scope.variable(source)
     loop = variable.declaration.outer.field("condition") if variable and variable.declaration else None
     if loop and loop.op == "<" and variable and variable.initial and value(variable.initial) == 0:
@@ -187,3 +190,16 @@ def _scaled_by_hardware(unit: Unit, scope: Scope, numbers: list[Split]) -> Itera
         for product in (use.outer for use in readers(number.expr) if use.outer.op == "*"):
             if any(unit.width(part) == HARDWARE for part in product.parts):
                 yield Mix("lane number", number.expr, number.width, f"`{product.written}`", number.divisor)
+
+
+def _last_lanes(unit: Unit, scope: Scope, assumed: int) -> Iterator[Mix]:
+    """After a scan of the whole wave, its total is sought in lane 31, or 63."""
+    scans = [rung for rung in rungs(scope) if rung.call.kind == "shfl_up"]
+    if str(assumed - 1) not in scope.words or not scans or own_span(unit, scope) != HARDWARE:
+        return
+    for last in scope.uses(str(assumed - 1)):
+        outer, call = last.outer, wave_call(last.outer)
+        lane = traced_split(unit, outer.parts[0]) if outer.op == "==" else None
+        is_source = call and call.kind == "shfl" and call.operand == last and spans_wave(unit, call)
+        if is_source or (lane and lane.is_lane and lane.width == HARDWARE):
+            yield Mix("last lane", outer, assumed, f"`{scans[0].call.expr.written}`")

@@ -1,7 +1,7 @@
 """The edits that rewrite one function onto the kernel set, with their comments."""
 
 import re
-from bisect import bisect_right, insort
+from bisect import bisect_left, bisect_right, insort
 
 from migrator.findings import Comment, Edit, Fix
 from migrator.syntax.statements import slot_above
@@ -34,6 +34,7 @@ class Plan:
         self.scope = scope
         self._edits: list[Edit] = []
         self._comments: list[Comment] = []
+        self.callers: list[str] = []  # files that call a function whose signature changes
 
     def covers(self, offset: int) -> bool:
         index = bisect_right(self._edits, offset, key=lambda edit: edit.start)
@@ -42,7 +43,8 @@ class Plan:
     def splice(self, start: int, end: int, text: str) -> None:
         """What an earlier, larger edit has replaced is left to that edit."""
         edit = Edit(self.scope.source.path, start, end, text)
-        if (start == end or not self.covers(start)) and edit not in self._edits:
+        at = bisect_left(self._edits, edit)
+        if (start == end or not self.covers(start)) and edit not in self._edits[at : at + 1]:
             insort(self._edits, edit)
 
     def explain(self, start: int, old: str, why: str) -> None:
@@ -85,7 +87,9 @@ class Plan:
         if not self._edits:
             return None
         self._mark_unused()
-        edits = (*self._edits, *installation(self.unit.project, self.scope.source))
+        # An empty edit ties a file to the fix, so that it is checked again with the new signature.
+        ties = (Edit(path, 0, 0, "") for path in self.callers)
+        edits = (*self._edits, *ties, *installation(self.unit.project, self.scope.source))
         return Fix(edits, False, tuple(self._comments))
 
     def _mark_unused(self) -> None:

@@ -44,7 +44,7 @@ def widen(plan: Plan, width: int) -> None:
     rewrite_ladders(plan, width)
     for number in numbers:
         if number.is_lane or number.thread is None:
-            plan.replace(number.expr, "gfx_wave::lane_id()", WAVE_WIDTH)
+            plan.replace(number.expr.enclosed, "gfx_wave::lane_id()", WAVE_WIDTH)
         else:
             plan.wrap(number.expr, number.expr.parts[0], "", f" / {SIZE}", WAVE_WIDTH)
     for use in _fixed_numbers(plan, width):

@@ -33,10 +33,7 @@ _WIDE_COUNTS = (
     "__builtin_ctzll",
     "__clzll",
 )
-_TYPE = re.compile(
-    rb"(?:(?:unsigned|int|std::|::)\s*)*\b(?:unsigned|int|\w+_t|\w*[uU]int\w*"
-    rb"|\w*[mM]ask\w*)\b(?=\s*(?:const\b)?\s*\w*\s*\Z)"
-)
+_TYPE = re.compile(rb"\b(?:(?:un)?signed\s+|(?:\w+::)+)?(?!const\b)\w+(?=(?:\s+const)?\Z)")
 
 
 def widen_masks(plan: Plan) -> bool:
@@ -68,7 +65,7 @@ def _widen(plan: Plan, sink: Sink) -> None:
     elif sink.kind == "cast" and expr.cast and is_narrow(sink.bits):
         plan.wrap(expr, expr.cast[1].bare, f"{MASK}(", ")", MASK_WIDTH)
     elif sink.kind == "return" and is_narrow(sink.bits):
-        function = _free_function(plan)
+        function = _open_signature(plan)
         _retype_signature(plan, function.start, function.name_start)
     elif sink.kind == "count":
         _count(plan, expr, spelled_out(expr))
@@ -85,7 +82,7 @@ def _retype(plan: Plan, variable: Variable) -> None:
     scope, declaration = plan.scope, variable.declaration
     if declaration is None:
         # Callers that pass 32 ones are reported only if this is a wrapper.
-        _free_function(plan)
+        _open_signature(plan)
         if not returned(scope) or not all(wave_call(result) for result in returned(scope)):
             raise Unsound(
                 f"its callers pass `{variable.name}`, which must change to `mask64_t` on both sides"
@@ -118,8 +115,8 @@ def _retype(plan: Plan, variable: Variable) -> None:
     plan.replace(kind, MASK, MASK_WIDTH)
 
 
-def _free_function(plan: Plan) -> Function:
-    """The function, if its signature is written once and only device code calls it."""
+def _open_signature(plan: Plan) -> Function:
+    """Prepare to change the signature, if it is written once and only device code calls it."""
     source, function = plan.scope.source, plan.scope.function
     if function is None or cpp_functions.is_kernel(source, function):
         raise Unsound("a kernel's mask parameter must change to `mask64_t` together with its launch")
@@ -141,6 +138,8 @@ def _free_function(plan: Plan) -> Function:
         or b"=" in head
     ):
         raise Unsound("its signature is also written elsewhere, or has a default")
+    users = (each.file for each in plan.unit.with_includers() if each is not plan.unit)
+    plan.callers = [each.path for each in users if encode(function.name) in each.data]
     return function
 
 
@@ -203,9 +202,9 @@ def _shift(plan: Plan, shift: Expr) -> None:
         elif reaches_width:
             raise Unsound(f"`{shift.written}` may shift by the whole width")
         else:
-            plan.wrap(outer, lane, "gfx_wave::lanes_below(", ")", MASK_WIDTH)
+            plan.wrap(outer.enclosed, lane, "gfx_wave::lanes_below(", ")", MASK_WIDTH)
     elif value(left) == 1 and op == "<<":
-        plan.wrap(shift, lane, "gfx_wave::lane_bit(", ")", MASK_WIDTH)
+        plan.wrap(shift.enclosed, lane, "gfx_wave::lane_bit(", ")", MASK_WIDTH)
     elif op == ">>" and value(left) == ALL_32 and lane.op == "-" and value(lane.parts[0]) in (31, 32):
         plan.replace(left, FULL_MASK, MASK_WIDTH)
         plan.replace(lane.parts[0], SIZE + " - 1" * (value(lane.parts[0]) == 31), MASK_WIDTH)

@@ -29,11 +29,11 @@ def rewrite_unsafe_add(unit: Unit, call: Expr) -> Fix | str | None:
 def rewrite_swap_loop(unit: Unit, found: SwapLoop) -> Fix | str | None:
     function = found.loop.scope.function
     try:
-        if function is None or function.name.startswith("atomicAdd") or found.swap.callee != "atomicCAS":
-            raise Unsound(
-                "it has another scope or language than the kernel set's add, or stands in for `atomicAdd`"
-            )
+        if function is None or function.name == "atomicAdd":
+            raise Unsound("it stands in for `atomicAdd`, which the kernel set calls")
         plan = begin(unit, function, needs_device=False)
+        if found.swap.callee != "atomicCAS":
+            raise Unsound("the kernel set's add has device scope")
         _replace(plan, found)
     except Unsound as reason:
         return str(reason)

@@ -96,7 +96,9 @@ def _fill(plan: Plan) -> None:
     is_whole = bool(hardware_use(unit, scope) or mask_sinks(scope)) or HARDWARE in callers
     if len(callers) > 1 and not hardware_use(unit, scope):
         raise Unsound(f"its callers disagree on the width: {' and '.join(callers.values())}")
-    assumed = {mix.assumed for mix in found if mix.assumed == 64} | local_widths(plan)
+    assumed = {mix.assumed for mix in found if mix.assumed == 64 or mix.kind == "last lane"} | local_widths(
+        plan
+    )
     if (counts_32 or 32 in callers) and not is_whole and not assumed:
         keep_groups(plan)
     else:
