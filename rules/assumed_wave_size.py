@@ -42,14 +42,17 @@ if TYPE_CHECKING:
     from ._wave.unit import Unit
 
 _CALLS = (*SHUFFLE_WORDS, b"allot", b"BALLOT", b"warpSize", b"lane_id", b"reqd_sub_group")
+_BY_64 = (b"x & 63", b"x % 64", b"x & 0x3", b"x >> 6")
 
-TRIGGERS = in_gpu_code(*_CALLS, *WIDTH_WORDS, b"max_vector_", b"WF_SIZE", b"ub_group_size", b"ubGroupSize")
+TRIGGERS = in_gpu_code(
+    *_CALLS, *_BY_64, *WIDTH_WORDS, b"max_vector_", b"WF_SIZE", b"ub_group_size", b"ubGroupSize"
+)
 
 _SETS_64 = rb"[ \t=({?](?:6[34]?|0[xX]0*(?:3[fF]|40)|0[xX][fF]{16})[uUlL]*[ \t]*(?:[;,:)}>/\r\n]|if\b)"
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
-    calls_wave = any(word in source.data for word in _CALLS)
+    calls_wave = any(word in source.data for word in (*_CALLS, b"threadIdx"))
     if not calls_wave and not re.search(rb"& ?31|% ?32|" + _SETS_64, source.data):
         return ()
     if source.language is Language.PYTHON and not calls_wave and b"hip" not in source.data.lower():
@@ -88,6 +91,8 @@ def _message(mix: "Mix") -> str:
         f"one, so the two disagree on {other_gpus}; use `gfx_wave::lane_id()` and `gfx_wave::size()`",
         "last lane": f"{code} takes lane {mix.assumed - 1} for the last, but {mix.other} scans the whole "
         f"wave, so the total is elsewhere on {other_gpus}; use `gfx_wave::size() - 1`",
+        "branch": f"{code} gives every AMD GPU 64 lanes, so it is wrong on {other_gpus}; use "
+        "`gfx_wave::lane_id()` and `gfx_wave::size()`",
         "far shuffle": f"{code} makes a shuffle read lane 32 or above, which does not exist on {other_gpus}, "
         f"so the result is wrong there; use `gfx_wave::reduce` or `gfx_wave::size()`",
     }[mix.kind]

@@ -25,7 +25,7 @@ _LANE_BUILTIN = re.compile(
 _THREAD_WORD = re.compile(
     rf"\w*[tT]hreadIdx\w*|get_local_\w*id|\w*workitem_id_x|{_THREAD_PARAMETER.pattern}", re.I
 )
-_LANE_CALL = re.compile(r"(?i)(?:lane|warp|wave)_?(?:id|idx|index)\Z|mbcnt_hi")
+_LANE_CALL = re.compile(r"(?i)(?:lane|warp|wave)_?(?:id|idx|index)\Z|lane\Z|mbcnt_hi")
 _DIVISION = re.compile(rb"(?:[%/]|&(?!&)|>>)(?=\s*(?:[(A-Za-z_]|(?:3[12]|6[34]?|5|0[xX]0*[13][fF])[uU]?\b))")
 _LANE_NAME = re.compile(r"(?i)lane|warp|wave|\b[wl]_?idx?\b|\bw?tid_?in")
 _AS_WIDTH = {"%": int, "/": int, "&": lambda mask: mask + 1, ">>": lambda shift: 1 << min(abs(shift), 8)}

@@ -1,9 +1,11 @@
 """Functions that count lanes in groups of a fixed size, and also act on the hardware's whole wave."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from migrator.memo import remembered
+from migrator.project.gpu_macros import Pass
 from migrator.source import encode
 from migrator.syntax.cpp_definitions import wave_functions
 
@@ -18,7 +20,9 @@ from .values import conditions, is_tested_for_width, value
 
 
 class Mix(NamedTuple):
-    kind: Literal["short ladder", "unread ladder", "broadcast", "lane number", "last lane", "far shuffle"]
+    kind: Literal[
+        "short ladder", "unread ladder", "broadcast", "lane number", "last lane", "far shuffle", "branch"
+    ]
     expr: Expr
     assumed: int
     other: str = ""  # the code that uses the hardware's width
@@ -86,6 +90,7 @@ def mixing_scopes(unit: Unit, lanes: int) -> Iterator[Scope]:
     others = unit.names(
         r"warpSize|lane_id|(?i:(?:warp|wave)_?(?:reduce|sum|scan|max|min)|reduce_?(?:sum|max))"
     )
+    others += unit.names(r"\A(?:63|0x3[fF]|6)\Z") if lanes == 32 and b"threadIdx" in unit.source.data else ()
     helpers = (name for name in wave_functions(unit.source) if name)
     for scope in unit.scopes((*calls, *others, *helpers), lanes):
         if not calls.isdisjoint(scope.words) or lane_splits(unit, scope, 96 - lanes):
@@ -105,6 +110,9 @@ def mixes(unit: Unit, scope: Scope) -> Iterator[Mix]:
             for call in leads
             if not hardware_use(unit, scope)
         ]
+    found += [
+        Mix("branch", each.expr, 64, cause=each.divisor) for each in numbers if _is_amd_half(unit, each)
+    ]
     if numbers and (other := hardware_use(unit, scope) or whole_vote(unit, scope)):
         found += [
             Mix("lane number", each.expr, assumed, f"`{other.written}`", each.divisor) for each in numbers
@@ -203,3 +211,14 @@ def _last_lanes(unit: Unit, scope: Scope, assumed: int) -> Iterator[Mix]:
         is_source = call and call.kind == "shfl" and call.operand == last and spans_wave(unit, call)
         if is_source or (lane and lane.is_lane and lane.width == HARDWARE):
             yield Mix("last lane", outer, assumed, f"`{scans[0].call.expr.written}`")
+
+
+def _is_amd_half(unit: Unit, number: Split) -> bool:
+    """Whether it counts by 64 in the HIP branch of a function whose CUDA branch counts by 32."""
+    nvidia, scope = unit.compilation(Pass(None)), number.expr.scope
+    if number.width != 64 or nvidia.reaches(scope.source, number.expr.start) is not False:
+        return False
+    return (
+        bool(re.search(rb"& ?(?:31|0x1[fF])\b|[%/] ?32\b|>> ?5\b", scope.under(nvidia).text))
+        and nvidia.reaches(scope.source, scope.span[0]) is not False
+    )
