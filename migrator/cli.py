@@ -75,6 +75,8 @@ def main(**given: Any) -> None:
     # A run keeps most of what it makes, so collecting is mostly wasted, and at exit wholly.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # A run builds many objects and frees few, so frequent collections would only cost time.
+    gc.set_threshold(200_000)
     try:
         status = _dispatch(given)
     except KeyboardInterrupt:
@@ -82,6 +84,7 @@ def main(**given: Any) -> None:
     except Exception as error:
         console.complain(describe_with_file(error))
         status = commands.FAILED
+    gc.freeze()  # spares the last collection, at exit
     sys.exit(status)
 
 

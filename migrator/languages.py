@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum, auto
+from functools import cache
 
 
 class Language(IntEnum):
@@ -61,7 +62,11 @@ _LEFT_ALONE_FOLDERS = ("/cmakefiles/", "/changelog/", "/changelogs/", "/release_
 
 def language_by_name(path: str) -> Language | None:
     """None for a file that is left alone, and TEXT where the name does not tell."""
-    name = path[path.rfind("/") + 1 :].lower()
+    return _by_name(path[path.rfind("/") + 1 :].lower())
+
+
+@cache
+def _by_name(name: str) -> Language | None:
     if name.endswith(_TEMPLATE_SUFFIXES) and not name.startswith(_GENERATED):
         name = name.rpartition(".")[0]
     elif name.startswith(_GENERATED) and not name.endswith(_TEMPLATE_SUFFIXES):

@@ -13,6 +13,7 @@ class Memo:
 Holder = TypeVar("Holder", bound=Memo)
 Answer = TypeVar("Answer")
 Rest = ParamSpec("Rest")
+_UNASKED = object()
 
 
 def remembered(
@@ -20,11 +21,14 @@ def remembered(
 ) -> Callable[Concatenate[Holder, Rest], Answer]:
     """Cache a function's result on its first argument; the others are positional and hashable."""
 
+    call: Callable[..., Answer] = ask
+
     @wraps(ask)
-    def cached(holder: Holder, *rest: Any) -> Answer:
+    def cached(holder: Holder, *rest: Any) -> Any:
         key = (ask, *rest)
-        if key not in holder.answers:
-            holder.answers[key] = cast(Callable[..., Answer], ask)(holder, *rest)
-        return cast(Answer, holder.answers[key])
+        answer = holder.answers.get(key, _UNASKED)
+        if answer is _UNASKED:
+            answer = holder.answers[key] = call(holder, *rest)
+        return answer
 
     return cast("Callable[Concatenate[Holder, Rest], Answer]", cached)

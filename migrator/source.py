@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 
 from migrator.languages import Language
 from migrator.memo import Memo, remembered
@@ -63,6 +64,11 @@ class Source(Memo):
         starts = self.line_starts()
         following = starts[min(self.line_number(offset), len(starts) - 1)]
         return "\r\n" if self.data.endswith(b"\r\n", 0, following) else "\n"
+
+    def offsets_of(self, text: str) -> Iterator[int]:
+        word, offset = encode(text), -1
+        while (offset := self.data.find(word, offset + 1)) >= 0:
+            yield offset
 
     def cite(self, offset: int) -> str:
         return f"{self.path}:{self.line_number(offset)}"

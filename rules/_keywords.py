@@ -17,7 +17,7 @@ from migrator.syntax.layout import in_comment
 from migrator.syntax.statements import after, before
 from migrator.syntax.uses import Name
 
-from ._legacy import range_for_a_rename
+from ._legacy import Coverage, coverage, range_for_a_rename
 
 
 class Keyword(NamedTuple):
@@ -50,19 +50,22 @@ def judged_keywords(project: Project, source: Source) -> list[Keyword]:
     """Each word that is written into `KOKKOS_ARCH`, or into the `--arch=` of one of Kokkos's scripts."""
     found = []
     for name in _written(source):
-        option = _option_for(name.text, BuildSystem.MAKE)
-        if (
-            option
-            and option.first == releases()[0]
-            and not option.removed_in
-            and name.text.upper() == option.name
-        ):
+        if not _is_suspect(project, source, name):
             continue
         for met, system in ranges_met(
             project, source, name.start, follow(project, source, name.start, name.end)
         )[:1]:
             found.append(Keyword(name, _option_for(name.text, system), met, system))
     return found
+
+
+def _is_suspect(project: Project, source: Source, name: Name) -> bool:
+    """Following a value is slow, so it is done only for a word that may be wrong here."""
+    known = [(option, system) for system in BuildSystem if (option := _option_for(name.text, system))]
+    if all(option.first == releases()[0] and not option.removed_in for option, _ in known):
+        return not known
+    found = kokkos_at(project, source, name.start)
+    return any(coverage(found, *each) is Coverage.NONE for each in known)
 
 
 def _written(source: Source) -> Iterator[Name]:
@@ -78,5 +81,9 @@ def _option_for(word: str, system: BuildSystem) -> Option | None:
     if system is BuildSystem.CMAKE:
         return options().get(f"{ARCH}{word}".upper())
     # Make searches the value for each keyword. `Kepler99` is a typo all the same, though it holds `Kepler`.
-    inside = [keyword for keyword in make_keywords() if re.search(rf"{keyword}(?!\d)", word.upper())]
+    inside = [
+        keyword
+        for keyword in make_keywords()
+        if keyword in word.upper() and not word.upper().partition(keyword)[2][:1].isdigit()
+    ]
     return make_keywords()[max(inside, key=len)] if inside else None

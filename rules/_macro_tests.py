@@ -149,7 +149,7 @@ def _findings(
     elif not edits:
         own = Plan(risk="it is an argument of a macro, which may depend on its spelling")
     planned = combined(
-        [own, *(_for_definitions(project, test.leaf.name) for test in tests if not test.is_redundant)]
+        [own, *(_for_definitions(project, source, test.leaf.name) for test in tests if not test.is_redundant)]
     )
     for test in tests:
         start, end = _name_span(source, test.leaf)
@@ -195,10 +195,10 @@ def _rewritten(
 
 
 @remembered
-def _for_definitions(project: Project, macro: str) -> Plan:
+def _for_definitions(project: Project, source: Source, macro: str) -> Plan:
     """Where the project defines the old macro itself, it must define the new ones too."""
     parts = [Plan(NO_CHANGE)]
-    for definition in definitions(project, macro):
+    for definition in definitions(project, source, macro):
         risk = f"{definition.source.cite(definition.start)} defines the old macro, and no new one with it"
         own = {each.name for each in definitions_in(definition.source)}
         if macro in family_macros():
@@ -209,7 +209,7 @@ def _for_definitions(project: Project, macro: str) -> Plan:
             ]
             if own.isdisjoint([*members, *successors()[macro]]):
                 parts.append(Plan(risk=risk))
-            parts += [_for_definitions(project, member) for member in members]
+            parts += [_for_definitions(project, source, member) for member in members]
         if not is_done(definition):
             fix = define_both(definition)
             parts.append(Plan(fix, "" if fix else risk))

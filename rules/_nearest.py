@@ -1,6 +1,7 @@
 """The real name that was meant by one that Kokkos never had."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from migrator.data.gpus import gpus_by_keyword
@@ -53,11 +54,13 @@ def _keyword_of(option: Option) -> str:
     return option.name.split("_", 2)[2] if option.name.startswith("Kokkos_") else option.name
 
 
+@lru_cache(maxsize=4096)
 def _likeness(keyword: str, option: Option) -> float:
     from difflib import SequenceMatcher
 
     other = _keyword_of(option)
-    score = SequenceMatcher(None, keyword[:100], other).ratio()
+    matcher = SequenceMatcher(None, keyword[:100], other)
+    score = matcher.ratio() if matcher.quick_ratio() >= _CLOSE else 0
     words, others = set(keyword.split("_")), set(other.split("_"))
     lacks_a_word = len(others - words) == 1 and words < others
     # A compute capability under the name of another generation, as in AMPERE90.

@@ -54,7 +54,9 @@ def chain_matches(source: Source, chain: int, subject: str, keyword: str) -> boo
 
 def missed_by(test: Comparison) -> dict[str, str]:
     """The renames after which this test, and the others of its `if` or `case`, would stop matching."""
-    missed = {}
+    missed: dict[str, str] = {}
+    if not re.search(r"(?i)veg|nav", " ".join(test.patterns)):
+        return missed
     for old, new in renames().items():
         written = re.findall(f"(?i){old}", " ".join(test.patterns))
         spelling = next(
@@ -110,6 +112,8 @@ def accept_both(test: Comparison, missed: dict[str, str]) -> Fix | None:
 
 @remembered
 def readers_in(project: Project, source: Source) -> list[Reader]:
+    if not re.search(rb"(?:vega|navi)(?:[91]|\b)", source.data.lower()):
+        return []
     found = [
         Reader(source, test.start, test.end, missed, accept_both(test, missed), test.subject, is_result)
         for test in comparisons(source)
@@ -162,6 +166,11 @@ def _checks(source: Source) -> Iterator[Reader]:
 def _expansions(source: Source) -> Iterator[Reader]:
     """Reads that are no plain test: the option's value is copied, or its name is put together."""
     tested = {test.start for test in comparisons(source)}
+    is_assembled = (
+        re.search(rb"(?:(?i:if) ?\([^)]{0,200}|\$\{)Kokkos_ARCH_\$\{", source.data)
+        if b"Kokkos_ARCH_${" in source.data
+        else None
+    )
     for old, new in renames().items():
         for use in uses(source, ARCH + old):
             command = cmake.command_at(source, use.name.start)
@@ -173,7 +182,6 @@ def _expansions(source: Source) -> Iterator[Reader]:
                 argument = command.arguments[cmake.argument_index(command, use.name.start)]
                 if argument.start not in tested:
                     yield Reader(source, use.name.start, use.name.end, {old: new}, None)
-        is_assembled = re.search(rb"(?:(?i:if) ?\([^)]{0,200}|\$\{)Kokkos_ARCH_\$\{", source.data)
         listed = re.search(rb"\b%s\b" % old.encode(), source.data) if is_assembled else None
         if listed and new.encode() not in source.data and not cmake.in_comment(source, listed.start()):
             yield Reader(source, *listed.span(), {old: new}, None)

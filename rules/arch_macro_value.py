@@ -23,6 +23,7 @@ from collections.abc import Iterator
 from migrator.data.macros import amd_macros
 from migrator.data.options import options
 from migrator.findings import Edit, Finding, Fix, Level
+from migrator.memo import remembered
 from migrator.project.definitions import definitions
 from migrator.project.tree import Project
 from migrator.source import Source
@@ -46,7 +47,7 @@ def check(source: Source, project: Project) -> Iterator[Finding]:
         ):
             for leaf, is_bare in _values(condition(source, directive), True):
                 if (leaf.name in amd_macros() or leaf.name in options()) and not _has_a_number(
-                    project, leaf.name
+                    project, source, leaf.name
                 ):
                     yield _finding(source, leaf, is_bare)
 
@@ -59,7 +60,8 @@ def _values(term: Term, is_bare: bool) -> Iterator[tuple[Term, bool]]:
         yield from _values(operand, is_bare if term.kind == "()" else term.kind in _TRUTH_VALUES)
 
 
-def _has_a_number(project: Project, macro: str) -> bool:
+@remembered
+def _has_a_number(project: Project, source: Source, macro: str) -> bool:
     """The project may define the macro itself."""
     return any(
         each.flag
@@ -70,7 +72,7 @@ def _has_a_number(project: Project, macro: str) -> bool:
                 or each.source.data[each.end : each.directive.end].strip().isdigit()
             )
         )
-        for each in definitions(project, macro)
+        for each in definitions(project, source, macro)
     )
 
 

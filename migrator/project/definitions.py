@@ -7,13 +7,14 @@ from typing import NamedTuple
 from migrator.data.macros import MACRO, family_macros, successors
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.project.scripts import BUILD_LANGUAGES, holding
+from migrator.project.scripts import BUILD_LANGUAGES, holding, own_files
 from migrator.project.tree import Project
-from migrator.project.vendored import vendored_root
 from migrator.source import Source
 from migrator.syntax.preprocessor import Directive, code, directives
 from migrator.syntax.uses import Role, Use, names, use_of
 
+_COMPILED_ALONE = (".c", ".cc", ".cpp", ".cxx", ".cu", ".hip", ".cl")
+_MAY_DEFINE = rb"KOKKOS_ARCH_(?<!defined\(.{12})"
 _DEFINERS = ("define", "undef", "cmakedefine", "cmakedefine01")
 
 
@@ -49,12 +50,28 @@ def _flags(source: Source) -> Iterator[Definition]:
             yield Definition(source, name.start, name.text, flag=use)
 
 
-@remembered
-def definitions(project: Project, macro: str) -> list[Definition]:
+def definitions(project: Project, source: Source, macro: str) -> list[Definition]:
+    """Those that this file may see: its own, and those of headers and build files."""
     # One search serves all the legacy macros.
-    words = sorted(family_macros()) if macro in successors() else [macro]
-    sources = holding(project, tuple(word.encode() for word in words), (Language.CPP, *BUILD_LANGUAGES))
-    return [each for source in sources for each in definitions_in(source) if each.name == macro]
+    words = tuple(word.encode() for word in (sorted(family_macros()) if macro in successors() else [macro]))
+    sources = dict.fromkeys(
+        [source, *_headers_holding(project, words), *holding(project, words, BUILD_LANGUAGES)]
+    )
+    return [each for other in sources for each in _definitions_by_name(other).get(macro, ())]
+
+
+@remembered
+def _definitions_by_name(source: Source) -> dict[str, list[Definition]]:
+    by_name: dict[str, list[Definition]] = {}
+    for definition in definitions_in(source) if re.search(_MAY_DEFINE, source.data) else ():
+        by_name.setdefault(definition.name, []).append(definition)
+    return by_name
+
+
+@remembered
+def _headers_holding(project: Project, words: tuple[bytes, ...]) -> list[Source]:
+    paths = project.paths_by_language().get(Language.CPP, ())
+    return own_files(project, words, [path for path in paths if not path.endswith(_COMPILED_ALONE)])
 
 
 @remembered
@@ -64,5 +81,4 @@ def _templates(project: Project) -> list[str]:
 
 def templates_holding(project: Project, name: str) -> list[Source]:
     """The templates, which CMake fills in, that hold a name."""
-    found = project.search_in([name.encode()], _templates(project))
-    return [source for source in found if not vendored_root(project, source.path)]
+    return own_files(project, [name.encode()], _templates(project))

@@ -112,11 +112,20 @@ def fetched_by(project: Project, source: Source, command: cmake.Command) -> Kokk
 
 def declares(project: Project, word: str) -> bool:
     """Whether a vendored Kokkos has an option of this name. Such copies are often edited."""
+    return word.encode() in _declared(project)
+
+
+@remembered
+def _declared(project: Project) -> set[bytes]:
     lists = ("arch", "enable_options", "enable_devices", "tpls")
     sources = (
         project.source(f"{folder}/cmake/kokkos_{name}.cmake")
         for folder in _vendored(project)
         for name in lists
     )
-    declaration = rb"(?i:kokkos_\w+_option)\s*\(\s*%s\s" % word.encode()
-    return any(source and re.search(declaration, source.data) for source in sources)
+    return {
+        word
+        for source in sources
+        if source
+        for word in re.findall(rb"_(?:option|OPTION)\s*\(\s*(\w+)", source.data)
+    }

@@ -25,6 +25,8 @@ def kokkos_at(project: Project, source: Source, offset: int) -> KokkosRange:
         [pin or _without_a_pin(project, source, offset) for pin in pins_beside(project, source, offset)]
     )
     gates = gates_at(project, source, offset)
+    if not gates:
+        return found
     reaching = tuple(release for release in releases() if all(gate(release) for _, gate in gates))
     if len(reaching) in (0, len(releases())):
         return found

@@ -12,6 +12,7 @@ from migrator.source import Source
 
 Span = tuple[int, int]
 _STRINGS = (cst.SimpleString, cst.FormattedString, cst.ConcatenatedString)
+_OF_INTEREST = r"(?i)kokkos(?:_arch|_enable|[\"'@ +~])|vega|navi|version\("
 _BOUNDS = {cst.GreaterThanEqual: True, cst.LessThan: False}
 
 
@@ -66,7 +67,7 @@ def read(source: Source) -> Recipe | None:
         module = cst.parse_module(text)
     except cst.ParserSyntaxError:
         return None
-    reader = _Reader()
+    reader = _Reader(text)
     MetadataWrapper(module, unsafe_skip_copy=True).visit(reader)
     return reader.recipe
 
@@ -117,8 +118,9 @@ def _specs(test: cst.BaseExpression, holds: bool) -> list[tuple[str, bool]]:
 class _Reader(cst.CSTVisitor):
     METADATA_DEPENDENCIES = (ByteSpanPositionProvider,)
 
-    def __init__(self) -> None:
+    def __init__(self, text: str) -> None:
         super().__init__()
+        self._text = text
         self.recipe = Recipe([], [], [], [], [], [])
         self._path: list[cst.CSTNode] = []
 
@@ -127,7 +129,9 @@ class _Reader(cst.CSTVisitor):
         if is_outermost_string:
             self._literal(node)
         self._path.append(node)
-        return super().on_visit(node)
+        if isinstance(node, cst.SimpleStatementLine):
+            return re.compile(_OF_INTEREST).search(self._text, *self._span(node)) is not None
+        return not isinstance(node, cst.BaseParenthesizableWhitespace) and super().on_visit(node)
 
     def on_leave(self, original_node: cst.CSTNode) -> None:
         self._path.pop()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.source import Source, decode
+from migrator.source import Source, decode, encode
 from migrator.syntax import cmake, yaml
 from migrator.syntax.layout import in_comment
 from migrator.syntax.statements import after, before
@@ -92,9 +92,18 @@ def _yaml_holder(source: Source, offset: int) -> str | None:
 
 
 def _occurrences(source: Source, name: str) -> list[tuple[int, int]]:
-    pattern = rb"%s(?!\w)" % re.escape(name.encode("utf-8", "surrogateescape"))
-    spans = (found.span() for found in re.finditer(pattern, source.data))
-    return [(s, e) for s, e in spans if not re.search(rb"(?<!-)D$|[^\WD]$", source.data[max(0, s - 2) : s])]
+    size = len(encode(name))
+    whole = (
+        start
+        for start in source.offsets_of(name)
+        if not re.match(rb"\w", source.data[start + size : start + size + 1])
+    )
+    # A name may follow the `-D` of a flag.
+    return [
+        (at, at + size)
+        for at in whole
+        if not re.search(rb"(?<!-)D$|[^\WD]$", source.data[max(0, at - 2) : at])
+    ]
 
 
 @remembered
@@ -161,8 +170,6 @@ def _assignment(source: Source, name: str, start: int, end: int) -> Assignment |
     if value is None:
         return None
     text = next(group for group in value.groups() if group is not None).strip("\"'")
-    is_default = (
-        "?=" in value[0] or left.endswith(b"ARG ") or re.search(rf"\$[{{(]?{re.escape(name)}\b", text)
-    )
+    is_default = "?=" in value[0] or left.endswith(b"ARG ") or name in re.findall(r"\$[{(]?(\w+)", text)
     values = [text] if "{{" in text else [item.strip("\"'") for item in text.split()]
     return Assignment(start, end + len(value[0]), values, bool(is_default))
