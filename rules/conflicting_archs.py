@@ -28,14 +28,17 @@ from migrator.data.options import ARCH, options
 from migrator.data.releases import Version
 from migrator.findings import Edit, Finding, Fix, Level
 from migrator.project.tree import Project
-from migrator.project.versions import kokkos_at
+from migrator.project.versions.evidence import kokkos_at
 from migrator.source import Source
 from migrator.syntax.flags import group_of, remove, surely_together
 from migrator.syntax.layout import command_at
-from migrator.syntax.uses import Name, Use, is_only_shown, names, use_of
+from migrator.syntax.names import Name, names
+from migrator.syntax.prose import is_only_shown
+from migrator.syntax.uses import Use, use_of
 
-from ._legacy import REPLACED, Coverage, comments, coverage
-from ._option_rename import Plan, combined, for_readers
+from ._kokkos.legacy import REPLACED, Coverage, comments, coverage
+from ._kokkos.option_readers import for_readers
+from ._kokkos.plans import Plan, combined
 from ._triggers import outside_cpp
 
 TRIGGERS = outside_cpp(b"Kokkos_ARCH_")

@@ -32,18 +32,19 @@ from migrator.findings import Edit, Finding, Fix, Level
 from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.project.flow import Flow, follow
-from migrator.project.recipes import is_recipe
 from migrator.project.tree import Project
+from migrator.project.versions.recipes import is_recipe
 from migrator.source import Source
 from migrator.syntax.comparisons import Comparison
 from migrator.syntax.layout import command_at, comparisons, in_comment
+from migrator.syntax.prose import is_printed, speaks_of_the_rename
 from migrator.syntax.statements import after, before, logical_line
-from migrator.syntax.uses import is_printed, speaks_of_the_rename
 
-from ._keywords import ranges_met
-from ._legacy import REPLACED, Coverage, cache_advice, comments, consequence, coverage, held
-from ._option_rename import Plan, combined, for_readers
-from ._readers import accept_both, chain_matches, has_a_twin, missed_by
+from ._kokkos.keywords import ranges_met
+from ._kokkos.legacy import REPLACED, Coverage, cache_advice, comments, consequence, coverage, held
+from ._kokkos.option_readers import for_readers
+from ._kokkos.plans import Plan, combined
+from ._kokkos.readers import accept_both, chain_matches, has_a_twin, missed_by
 from ._triggers import FAMILY_WORDS, outside_cpp
 
 TRIGGERS = outside_cpp(*FAMILY_WORDS)

@@ -28,7 +28,7 @@ from migrator.findings import Finding
 from migrator.project.tree import Project
 from migrator.source import Source
 
-from ._macro_uses import check_macros
+from ._kokkos.macro_uses import check_macros
 from ._triggers import everywhere
 
 TRIGGERS = everywhere(b"_ARCH_VEGA9", b"_ARCH_NAVI1")

@@ -32,29 +32,23 @@ from migrator.data.options import ARCH, architecture
 from migrator.findings import Finding, Level
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.project.flow import Cargo, follow
+from migrator.project.flow import follow
 from migrator.project.presets import is_preset, settings
-from migrator.project.recipes import is_recipe
+from migrator.project.steps import Cargo
 from migrator.project.tree import Project
+from migrator.project.versions.recipes import is_recipe
 from migrator.source import Source
 from migrator.syntax.flags import group_of, surely_together
 from migrator.syntax.layout import in_comment
+from migrator.syntax.names import names, would_break_a_table
+from migrator.syntax.prose import is_in_a_command, is_only_shown, speaks_of_the_rename
 from migrator.syntax.statements import after, before
-from migrator.syntax.uses import (
-    Role,
-    Use,
-    is_in_a_command,
-    is_only_shown,
-    is_searched_for,
-    lists_both,
-    names,
-    speaks_of_the_rename,
-    use_of,
-    would_break_a_table,
-)
+from migrator.syntax.uses import Role, Use, is_searched_for, lists_both, use_of
 
-from ._legacy import Coverage, consequence, coverage, held, range_for_a_rename
-from ._option_rename import NO_CHANGE, Plan, cancel_both, new_option, plan, rename, stands_beside_the_new_name
+from ._kokkos.legacy import Coverage, consequence, coverage, held, range_for_a_rename
+from ._kokkos.option_readers import new_option, stands_beside_the_new_name
+from ._kokkos.option_rename import cancel_both, plan, rename
+from ._kokkos.plans import NO_CHANGE, Plan
 from ._triggers import LEGACY_KEYWORDS, outside_cpp
 
 TRIGGERS = outside_cpp(*LEGACY_KEYWORDS)

@@ -27,11 +27,11 @@ from migrator.data.options import BuildSystem, architecture
 from migrator.findings import Finding, Level
 from migrator.languages import Language
 from migrator.project.tree import Project
-from migrator.project.versions import kokkos_at
+from migrator.project.versions.evidence import kokkos_at
 from migrator.source import Source
 
-from ._legacy import Coverage, coverage, held
-from ._readers import CHECK, readers_in
+from ._kokkos.legacy import Coverage, coverage, held
+from ._kokkos.readers import CHECK, readers_in
 from ._triggers import FAMILY_WORDS, in_build_code
 
 TRIGGERS = in_build_code(*FAMILY_WORDS)

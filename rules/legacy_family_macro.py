@@ -30,7 +30,7 @@ from migrator.findings import Finding
 from migrator.project.tree import Project
 from migrator.source import Source
 
-from ._macro_uses import check_macros
+from ._kokkos.macro_uses import check_macros
 from ._triggers import everywhere
 
 TRIGGERS = everywhere(b"KOKKOS_ARCH_VEGA", b"KOKKOS_ARCH_NAVI")

@@ -28,15 +28,16 @@ from migrator.data.gpus import renamed
 from migrator.data.macros import RENAME
 from migrator.data.options import ARCH, architecture
 from migrator.findings import Edit, Finding, Fix, Level
-from migrator.project.recipes import is_recipe, range_in_recipe, read_recipe, version_query
 from migrator.project.tree import Project
+from migrator.project.versions.recipes import is_recipe, range_in_recipe, read_recipe, version_query
 from migrator.source import Source
 from migrator.syntax.flags import group_of
-from migrator.syntax.uses import Role, Use, names, use_of
+from migrator.syntax.names import names
+from migrator.syntax.uses import Role, Use, use_of
 
-from ._legacy import KEPT, REPLACED, Coverage, comments, coverage, held
-from ._option_rename import cancel_both
-from ._spack_table import check_tables, in_a_recipe
+from ._kokkos.legacy import KEPT, REPLACED, Coverage, comments, coverage, held
+from ._kokkos.option_rename import cancel_both
+from ._kokkos.spack_table import check_tables, in_a_recipe
 from ._triggers import LEGACY_KEYWORDS, in_python
 
 if TYPE_CHECKING:

@@ -26,19 +26,20 @@ from migrator.data.gpus import renamed
 from migrator.data.options import ARCH, BuildSystem, Option, options
 from migrator.findings import Finding
 from migrator.languages import Language
-from migrator.project.own_kokkos import declares
-from migrator.project.ranges import KokkosRange
-from migrator.project.recipes import is_recipe
 from migrator.project.scripts import holding
 from migrator.project.tree import Project
-from migrator.project.versions import kokkos_at
+from migrator.project.versions.evidence import kokkos_at
+from migrator.project.versions.own_kokkos import declares
+from migrator.project.versions.ranges import KokkosRange
+from migrator.project.versions.recipes import is_recipe
 from migrator.source import Source
-from migrator.syntax.uses import Name, Use
+from migrator.syntax.names import Name
+from migrator.syntax.uses import Use
 from migrator.syntax.variables import references
 
-from ._keywords import judged_keywords
-from ._legacy import releases_for
-from ._settings import builds_trilinos, fault, remark, settings_in
+from ._kokkos.keywords import judged_keywords
+from ._kokkos.legacy import releases_for
+from ._kokkos.settings import builds_trilinos, fault, remark, settings_in
 from ._triggers import GENERATOR, outside_cpp
 
 TRIGGERS = outside_cpp(b"Kokkos_ARCH", b"KOKKOS_ARCH", b"Kokkos_ENABLE_", GENERATOR)

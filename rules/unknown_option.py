@@ -30,19 +30,20 @@ from migrator.data.releases import Version, releases
 from migrator.findings import Finding
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.project.own_kokkos import declares
-from migrator.project.ranges import Basis, KokkosRange
-from migrator.project.recipes import is_recipe
 from migrator.project.tree import Project
-from migrator.project.versions import kokkos_at
+from migrator.project.versions.evidence import kokkos_at
+from migrator.project.versions.own_kokkos import declares
+from migrator.project.versions.ranges import Basis, KokkosRange
+from migrator.project.versions.recipes import is_recipe
 from migrator.source import Source
 from migrator.syntax.flags import group_of
-from migrator.syntax.uses import Form, Name, Use
+from migrator.syntax.names import Name
+from migrator.syntax.uses import Form, Use
 
-from ._keywords import judged_keywords
-from ._legacy import Coverage, coverage
-from ._nearest import Guess, guess, is_placeholder
-from ._settings import builds_trilinos, fault, is_read_by_the_project, remark, settings_in
+from ._kokkos.keywords import judged_keywords
+from ._kokkos.legacy import Coverage, coverage
+from ._kokkos.nearest import Guess, guess, is_placeholder
+from ._kokkos.settings import builds_trilinos, fault, is_read_by_the_project, remark, settings_in
 from ._triggers import ARCH_OPTIONS, ENABLE_OPTIONS, GENERATOR, outside_cpp
 
 TRIGGERS = outside_cpp(*ARCH_OPTIONS, *ENABLE_OPTIONS, GENERATOR)

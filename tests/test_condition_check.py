@@ -1,7 +1,7 @@
 """The check that stands between a rewritten condition and the user."""
 
 import pytest
-from migrator.rules._condition_check import Difference, differences
+from migrator.rules._kokkos.condition_check import Difference, differences
 
 from migrator.data.releases import Version, between
 

@@ -10,8 +10,9 @@ from migrator.memo import remembered
 from migrator.project.scripts import BUILD_LANGUAGES, holding, own_files
 from migrator.project.tree import Project
 from migrator.source import Source
+from migrator.syntax.names import names
 from migrator.syntax.preprocessor import Directive, code, directives
-from migrator.syntax.uses import Role, Use, names, use_of
+from migrator.syntax.uses import Role, Use, use_of
 
 _COMPILED_ALONE = (".c", ".cc", ".cpp", ".cxx", ".cu", ".hip", ".cl")
 _MAY_DEFINE = rb"KOKKOS_ARCH_(?<!defined\(.{12})"

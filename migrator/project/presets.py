@@ -9,7 +9,7 @@ from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.project.scripts import BUILD_LANGUAGES, holding, names
 from migrator.project.tree import Project
-from migrator.project.versions import pins_beside
+from migrator.project.versions.evidence import pins_beside
 from migrator.source import Source, decode, encode
 from migrator.syntax.layout import command_at, in_comment
 from migrator.syntax.uses import Form, Role, Use, uses

@@ -8,8 +8,9 @@ from migrator.memo import remembered
 from migrator.source import Source
 from migrator.syntax import bracketed, cmake, yaml
 from migrator.syntax.layout import BRACKETED, command_at, in_comment
+from migrator.syntax.names import names, respell
 from migrator.syntax.statements import after, before
-from migrator.syntax.uses import Form, Role, Use, names, respell, use_of
+from migrator.syntax.uses import Form, Role, Use, use_of
 
 
 def group_of(use: Use) -> dict[str, Use]:

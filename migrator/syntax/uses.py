@@ -5,13 +5,16 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from migrator.findings import Edit
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.source import Source, decode, encode
+from migrator.source import Source, encode
 from migrator.syntax import bracketed, cmake
 from migrator.syntax.layout import BRACKETED, in_comment
-from migrator.syntax.statements import after, before, logical_line
+from migrator.syntax.names import Name, names
+from migrator.syntax.prose import (
+    is_in_a_sentence,
+)
+from migrator.syntax.statements import after, before
 
 
 class Role(Enum):
@@ -28,41 +31,6 @@ class Form(Enum):
     COMMAND = auto()  # set(NAME ON)
     ENTRY = auto()  # "NAME": "ON"
     BARE = auto()
-
-
-class Name(NamedTuple):
-    start: int
-    end: int
-    text: str  # without the backslashes that LaTeX and Markdown put before an underscore
-
-    @property
-    def keyword(self) -> str:
-        """What follows `Kokkos_ARCH_` or `Kokkos_ENABLE_`, in upper case."""
-        return self.text.split("_", 2)[2].upper()
-
-
-def respell(source: Source, name: Name, text: str) -> Edit:
-    is_escaped = b"\\_" in source.data[name.start : name.end]
-    text = text.replace("_", "\\_") if is_escaped else text
-    growth = len(text) - (name.end - name.start)
-    padding = _padding_after(source, name)
-    if padding and 0 < growth < len(padding[2]):
-        return Edit(source.path, name.start, name.end + padding.start(2) + growth, text + decode(padding[1]))
-    return Edit(source.path, name.start, name.end, text)
-
-
-def _padding_after(source: Source, name: Name) -> re.Match[bytes] | None:
-    """The blanks before the next column of a table in a document."""
-    is_document = source.language is Language.DOC
-    return re.match(rb"(\S{0,20})( {2,})(?=\S)", after(source, name.end)) if is_document else None
-
-
-def would_break_a_table(source: Source, name: Name, growth: int) -> bool:
-    """In reStructuredText, the border of a cell must stay in its column."""
-    if not source.name.endswith(".rst") or not re.match(rb"\s*\|.*\|\s*$", source.line(name.start)[:1000]):
-        return False
-    padding = _padding_after(source, name)
-    return padding is None or growth >= len(padding[2])
 
 
 def lists_both(source: Source, new_keyword: str) -> bool:
@@ -106,19 +74,6 @@ _WITHOUT_EFFECT = ("mark_as_advanced", "else", "endif", "endwhile")
 _FOR_THE_COMPILER = (
     rb"(?:C|CXX|CPP|HIP|HIPCC)_?FLAGS|DEFINES|(?i:_definitions|compile_options)|(?:hipcc|\+\+|gcc)\s"
 )
-_PRINTS = rb"(?i:\b(?:echo|printf|print|message|help)\b)|\$\((?:info|warning|error)\b"
-
-
-@remembered
-def names(source: Source) -> list[Name]:
-    data = source.data
-    found = []
-    for match in re.finditer(rb"kokkos\\?_(?:arch|enable)\\?_(?:\w|\\_)+", data.lower()):
-        start, end = match.span()
-        previous = data[start - 1 : start]
-        if not (previous.isalnum() or previous == b"_") or data.endswith((b"-D", b"-U"), 0, start):
-            found.append(Name(start, end, data[start:end].decode().replace("\\", "")))
-    return found
 
 
 def uses(source: Source, *spellings: str) -> Iterator[Use]:
@@ -149,41 +104,12 @@ def use_of(source: Source, name: Name) -> Use:
         return Use(source, name, Role.IGNORED)
     if use := _as_entry(source, name, left, right):
         return use
-    is_prose = source.language is Language.DOC or in_comment(source, name.start) or _in_sentence(left, right)
+    is_prose = (
+        source.language is Language.DOC or in_comment(source, name.start) or is_in_a_sentence(left, right)
+    )
     if source.language in BRACKETED and not in_comment(source, name.start):
         is_prose &= left[-1:] in b" `" and bracketed.place_at(source, name.start).text is not None
     return Use(source, name, Role.MENTIONS if is_prose else Role.STORES)
-
-
-def is_printed(left: bytes, right: bytes) -> bool:
-    """Whether a place with this text around it goes to the terminal, and nowhere else."""
-    command = re.split(rb"[;|]|&&", left)[-1]
-    printer = re.search(_PRINTS, command)
-    is_captured = printer and re.search(rb"(?:\$\(|`)\s*(?:shell\s+)?$", command[: printer.start()])
-    return bool(printer and not is_captured and not re.search(rb"\||>(?!&2)", re.split(rb";|&&", right)[0]))
-
-
-def is_only_shown(source: Source, offset: int) -> bool:
-    """Whether a setting stands in a comment, a message or a table, and not in a command."""
-    left, right = before(source, offset), after(source, offset)
-    if in_comment(source, offset):
-        return True
-    if source.language is Language.DOC:
-        return (
-            not is_in_a_command(source, offset)
-            and re.search(rb"^\s*\||->|-&gt;|<t[dD]|\S {2,}\S", left) is not None
-        )
-    if source.language is Language.CMAKE:
-        command = cmake.command_at(source, offset)
-        return command is not None and command.name == "message"
-    return is_printed(left, right) and not re.search(rb"""echo +["']?(?:c?make|-D)""", left)
-
-
-def _in_sentence(left: bytes, right: bytes) -> bool:
-    is_among_words = re.search(rb"\b[A-Za-z]+ [a-z]+,? `*$", left) and not re.search(
-        rb"\b(?:grep|in|sed) ", left
-    )
-    return bool(is_among_words) or is_printed(left, right)
 
 
 def _truth(value: bytes) -> bool | None:
@@ -286,16 +212,3 @@ def is_searched_for(use: Use) -> bool:
         re.search(rb"\b(?:[ef]?grep|rg|sed|awk|filter_file)\b[^|;]*$", before(use.source, use.name.start))
         is not None
     )
-
-
-def speaks_of_the_rename(source: Source, offset: int, new_keyword: str) -> bool:
-    """Whether a line of prose gives the old name on purpose. The tool's own comments do."""
-    line = (before(source, offset) + after(source, offset)).lower()
-    history = rb"(?<![\w-])(?:deprecated|legacy|renamed|formerly|obsolete|older kokkos|removed)\b"
-    return re.search(rb"%s|(?:arch_|(?<!\w))%s" % (history, new_keyword.lower().encode()), line) is not None
-
-
-def is_in_a_command(source: Source, offset: int) -> bool:
-    """In a document or a comment: whether this is a command line, and no sentence or table."""
-    is_continued = logical_line(source, offset).start < source.line_start(offset)
-    return is_continued or b"cmake" in before(source, offset)

@@ -4,7 +4,7 @@ import re
 
 from migrator.data.bundles import bundled_kokkos, bundles_kokkos
 from migrator.data.releases import Version, releases, releases_by_commit, version
-from migrator.project.ranges import Basis, KokkosRange, exactly, unknown
+from migrator.project.versions.ranges import Basis, KokkosRange, exactly, unknown
 
 _MOVING = ("", "develop", "master", "main", "head", "latest", "stable", "release")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")

@@ -8,9 +8,9 @@ from functools import partial
 from migrator.data.releases import Version, version
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.project.cmake_files import cmake_lookup
-from migrator.project.pins import expand
 from migrator.project.tree import Project
+from migrator.project.versions.cmake_files import cmake_lookup
+from migrator.project.versions.pins import expand
 from migrator.source import Source
 from migrator.syntax import cmake, preprocessor
 from migrator.syntax.conditions import Term, condition, evaluate

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from migrator.data.bundles import bundles_kokkos
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.project.ranges import Basis, KokkosRange, union, unknown
-from migrator.project.refs import range_of
 from migrator.project.tree import Project
+from migrator.project.versions.ranges import Basis, KokkosRange, union, unknown
+from migrator.project.versions.refs import range_of
 from migrator.source import Source, decode, encode
 from migrator.syntax.fetches import Fetch, fetches, fetches_even_in_comments, ref_in_url
 from migrator.syntax.layout import command_at, in_comment

@@ -8,12 +8,12 @@ from migrator.data.bundles import bundles_kokkos
 from migrator.data.gpus import renames
 from migrator.data.macros import RENAME
 from migrator.memo import remembered
-from migrator.project.cmake_files import cmake_files, cmake_lookup
-from migrator.project.pins import is_of_kokkos, resolve
-from migrator.project.ranges import Basis, KokkosRange, exactly, unknown
-from migrator.project.refs import range_of
 from migrator.project.tree import Project
 from migrator.project.vendored import KOKKOS_MARKER
+from migrator.project.versions.cmake_files import cmake_files, cmake_lookup
+from migrator.project.versions.pins import is_of_kokkos, resolve
+from migrator.project.versions.ranges import Basis, KokkosRange, exactly, unknown
+from migrator.project.versions.refs import range_of
 from migrator.source import Source, decode
 from migrator.syntax import cmake
 from migrator.syntax.fetches import cmake_fetch, repository_name

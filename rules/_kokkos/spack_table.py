@@ -8,11 +8,11 @@ from migrator.data.gpus import gpus_by_keyword, renamed
 from migrator.data.macros import RENAME
 from migrator.data.options import architecture
 from migrator.findings import Comment, CommentSlot, Edit, Finding, Fix, Level
-from migrator.project.ranges import KokkosRange
-from migrator.project.recipes import range_in_recipe, version_query
+from migrator.project.versions.ranges import KokkosRange
+from migrator.project.versions.recipes import range_in_recipe, version_query
 from migrator.source import Source
 
-from ._legacy import Coverage, consequence, coverage, held
+from .legacy import Coverage, consequence, coverage, held
 
 if TYPE_CHECKING:
     from migrator.syntax.recipe import Recipe

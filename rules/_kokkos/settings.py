@@ -10,7 +10,9 @@ from migrator.project.scripts import holding
 from migrator.project.tree import Project
 from migrator.project.vendored import KOKKOS_MARKER
 from migrator.source import Source
-from migrator.syntax.uses import Form, Name, Role, Use, is_only_shown, names, respell, use_of, uses
+from migrator.syntax.names import Name, names, respell
+from migrator.syntax.prose import is_only_shown
+from migrator.syntax.uses import Form, Role, Use, use_of, uses
 
 
 def settings_in(project: Project, source: Source, is_suspect: Callable[[Name], bool]) -> Iterator[Use]:

@@ -10,25 +10,18 @@ from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.project.definitions import definitions_in
 from migrator.project.tree import Project
-from migrator.project.versions import kokkos_at
+from migrator.project.versions.evidence import kokkos_at
 from migrator.source import Source
 from migrator.syntax import preprocessor
 from migrator.syntax.conditions import condition
+from migrator.syntax.names import Name, names, respell, would_break_a_table
+from migrator.syntax.prose import speaks_of_the_rename
 from migrator.syntax.statements import before
-from migrator.syntax.uses import (
-    Name,
-    Role,
-    lists_both,
-    names,
-    respell,
-    speaks_of_the_rename,
-    use_of,
-    would_break_a_table,
-)
+from migrator.syntax.uses import Role, lists_both, use_of
 
-from ._definers import define_both, is_done, new_name
-from ._legacy import Coverage, coverage, held
-from ._macro_tests import check_conditions
+from .definers import define_both, is_done, new_name
+from .legacy import Coverage, coverage, held
+from .macro_tests import check_conditions
 
 
 def check_macros(source: Source, project: Project, macros: frozenset[str]) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ from migrator.project.definitions import Definition, definitions_in
 from migrator.syntax.flags import add_twin
 from migrator.syntax.preprocessor import Directive, code, guards_at
 
-from ._legacy import comments
+from .legacy import comments
 
 _MARKED = f"{{}} is deprecated: Kokkos {RENAME.series} renamed it. Both spellings are defined."
 

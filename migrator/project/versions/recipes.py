@@ -7,8 +7,8 @@ from migrator.data.bundles import bundles_kokkos
 from migrator.data.releases import Version, releases
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.project.ranges import Basis, KokkosRange, unknown
-from migrator.project.refs import range_of, satisfies
+from migrator.project.versions.ranges import Basis, KokkosRange, unknown
+from migrator.project.versions.refs import range_of, satisfies
 from migrator.source import Source
 
 if TYPE_CHECKING:

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from migrator.data.releases import between, releases, version
 from migrator.memo import remembered
-from migrator.project.branches import cmake_test
-from migrator.project.cmake_files import cmake_files, cmake_lookup
-from migrator.project.own_kokkos import Evidence
-from migrator.project.pins import expand
-from migrator.project.ranges import Basis, KokkosRange, at_least, exactly
 from migrator.project.tree import Project
+from migrator.project.versions.branches import cmake_test
+from migrator.project.versions.cmake_files import cmake_files, cmake_lookup
+from migrator.project.versions.own_kokkos import Evidence
+from migrator.project.versions.pins import expand
+from migrator.project.versions.ranges import Basis, KokkosRange, at_least, exactly
 from migrator.source import Source
 from migrator.syntax import cmake
 

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.project.pins import is_of_kokkos, resolve
-from migrator.project.ranges import KokkosRange, union
+from migrator.project.scripts import holding, names
 from migrator.project.tree import Project
+from migrator.project.versions.pins import is_of_kokkos, resolve
+from migrator.project.versions.ranges import KokkosRange, union
 from migrator.source import Source, decode
 from migrator.syntax import yaml
 from migrator.syntax.fetches import fetches
@@ -46,12 +47,21 @@ def _anchors(source: Source) -> dict[bytes, Job]:
 
 @remembered
 def _pipeline(project: Project, source: Source) -> list[Job]:
-    """This file's jobs, and those of the files that may share GitLab templates with it."""
-    if source.path.startswith(".github/") or not re.search(rb"(?m)^\.[\w-]|extends:|!reference", source.data):
-        return _jobs(source)
-    others = project.search((b"extends:", b"!reference", b"variables:", b"script:"), [Language.YAML])
-    related = [other for other in others if other is not source and not other.path.startswith(".github/")]
-    return [job for each in (source, *related) for job in _jobs(each)]
+    """This file's jobs, and those of the files that share GitLab templates with it."""
+    sources, wanted, sought = {source: None}, _template_names(source), set[bytes]()
+    while wanted:
+        sought |= wanted
+        found = holding(project, tuple(sorted(wanted)), (Language.YAML,))
+        sources.update(dict.fromkeys(each for each in found if not wanted.isdisjoint(_template_names(each))))
+        wanted = {name for each in sources for name in _template_names(each)} - sought
+    return [job for each in sources for job in _jobs(each)]
+
+
+@remembered
+def _template_names(source: Source) -> set[bytes]:
+    """The templates that a file defines or uses."""
+    lines = re.findall(rb"(?m)^\.[\w.-]+(?=:)|(?:extends:|!reference)[^\n]*(?:\n +- [^\n]*)*", source.data)
+    return {name for line in lines for name in re.findall(rb"\.[\w.-]+", line)}
 
 
 @remembered
@@ -62,11 +72,11 @@ def _parents(project: Project, source: Source) -> dict[Job, list[Job]]:
     parents = {}
     for job in jobs:
         text = job.source.data[job.entry.start : job.entry.end]
-        names = yaml.values(job.source, job.entry.child("extends"))
-        names += map(decode, re.findall(rb"""!reference\s*\[\s*["']?([\w.:-]+)""", text))
+        bases = yaml.values(job.source, job.entry.child("extends"))
+        bases += map(decode, re.findall(rb"""!reference\s*\[\s*["']?([\w.:-]+)""", text))
         anchors = _anchors(job.source)
         aliased = [anchors[alias] for alias in re.findall(rb"\s\*([\w.-]+)", text) if alias in anchors]
-        parents[job] = [*(by_name[name] for name in reversed(names) if name in by_name), *aliased]
+        parents[job] = [*(by_name[name] for name in reversed(bases) if name in by_name), *aliased]
     return parents
 
 
@@ -87,16 +97,23 @@ def _heirs(project: Project, source: Source) -> dict[Job, list[list[Job]]]:
     heirs: dict[Job, list[list[Job]]] = {}
     for job in parents:
         if not job.entry.key.startswith(".") and job.entry.key not in _SHARED_BY_ALL_JOBS:
-            shared = [each for each in _shared(source) if job.source is source] or _shared(job.source)
-            line = [*_with_ancestors(job, parents), *shared]
+            line = [*_with_ancestors(job, parents), *_shared(project, job.source)]
             for ancestor in line:
                 heirs.setdefault(ancestor, []).append(line)
     return heirs
 
 
 @remembered
-def _shared(source: Source) -> list[Job]:
-    return [Job(source, entry) for entry in yaml.outline(source).children if entry.key in _SHARED_BY_ALL_JOBS]
+def _shared(project: Project, source: Source) -> list[Job]:
+    """The settings of all jobs: this file's, and those of the GitLab file that includes it."""
+    top = project.source(".gitlab-ci.yml")
+    sources = [source, top] if top and top is not source and names(top, source) else [source]
+    return [
+        Job(each, entry)
+        for each in sources
+        for entry in yaml.outline(each).children
+        if entry.key in _SHARED_BY_ALL_JOBS
+    ]
 
 
 def _pin_of(line: tuple[Job, ...]) -> KokkosRange | None:
@@ -141,13 +158,17 @@ def pins_at(project: Project, source: Source, offset: int) -> list[KokkosRange |
 
 @remembered
 def _may_hold_pins(project: Project, source: Source) -> bool:
-    return bool(fetches(source)) or len(_pipeline(project, source)) > len(_jobs(source))
+    """Most CI files name no version, and need not be parsed."""
+    top = project.source(".gitlab-ci.yml")
+    return bool(fetches(source) or _template_names(source) or (top and names(top, source)))
 
 
 @remembered
 def _pins_of(project: Project, job: Job, row: tuple[Job, ...]) -> list[KokkosRange | None]:
     parents = _parents(project, job.source)
-    lines = _heirs(project, job.source).get(job) or [[*_with_ancestors(job, parents), *_shared(job.source)]]
+    lines = _heirs(project, job.source).get(job) or [
+        [*_with_ancestors(job, parents), *_shared(project, job.source)]
+    ]
     pins = [_pin_of((*row, *line)) for line in lines]
     # A job that only inherits a variable, as one that tests an earlier job's build does, has no say.
     voting = [pin for pin, line in zip(pins, lines, strict=True) if pin or _builds(line)]

@@ -2,9 +2,9 @@
 
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.project.pins import Lookup, values_at
 from migrator.project.scripts import holding
 from migrator.project.tree import Project
+from migrator.project.versions.pins import Lookup, values_at
 from migrator.search import usual_cases
 from migrator.source import Source, encode
 

@@ -11,19 +11,19 @@ from migrator.data.options import architecture
 from migrator.findings import Edit, Finding, Fix, Level
 from migrator.memo import remembered
 from migrator.project.definitions import Definition, definitions, definitions_in
-from migrator.project.ranges import Basis, KokkosRange
 from migrator.project.tree import Project
-from migrator.project.versions import kokkos_at
+from migrator.project.versions.evidence import kokkos_at
+from migrator.project.versions.ranges import Basis, KokkosRange
 from migrator.source import Source
 from migrator.syntax import preprocessor
 from migrator.syntax.conditions import Term, condition, evaluate
 from migrator.syntax.preprocessor import Branch, Directive
 
-from ._condition_check import differences
-from ._condition_rewrite import Splice, applied, missing_from, splices, tested_macros, unions
-from ._definers import define_both, is_done
-from ._legacy import KEPT, REPLACED, Coverage, comments, coverage, held
-from ._option_rename import NO_CHANGE, Plan, combined
+from .condition_check import differences
+from .condition_rewrite import Splice, applied, missing_from, splices, tested_macros, unions
+from .definers import define_both, is_done
+from .legacy import KEPT, REPLACED, Coverage, comments, coverage, held
+from .plans import NO_CHANGE, Plan, combined
 
 
 class _Test(NamedTuple):

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from migrator.data.gpus import gpus_by_keyword
 from migrator.data.options import ARCH, BuildSystem, Option, architecture, make_keywords, options
-from migrator.project.ranges import KokkosRange
+from migrator.project.versions.ranges import KokkosRange
 
-from ._legacy import Coverage, coverage
+from .legacy import Coverage, coverage
 
 _STAND_INS = "NAME|FOO|BAR|GPU|CPU|HOST|DEVICE|BACKEND|OPTION|TARGET|ID|NONE|AUTO|DEFAULT"
 _PLACEHOLDER = rf"XX|XYZ|YY|(?:^|_)X?$|ARCH$|^(?:MY|YOUR|SOME)|^(?:{_STAND_INS})(?:_?(?:NAME|TYPE|ID))?$"

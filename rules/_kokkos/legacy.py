@@ -6,9 +6,9 @@ from migrator.data.macros import MACRO, RENAME
 from migrator.data.options import ARCH, FIRST_WITHOUT_MAKEFILE, BuildSystem, Option, architecture
 from migrator.data.releases import Version
 from migrator.findings import Comment, Finding, Level
-from migrator.project.ranges import Basis, KokkosRange, union
 from migrator.project.tree import Project
-from migrator.project.versions import kokkos_at, of_callers, pins_beside
+from migrator.project.versions.evidence import kokkos_at, of_callers, pins_beside
+from migrator.project.versions.ranges import Basis, KokkosRange, union
 from migrator.source import Source
 from migrator.syntax.layout import statement_at
 

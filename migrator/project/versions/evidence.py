@@ -3,16 +3,16 @@
 from migrator.data.releases import releases, version
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.project import jobs, pins
-from migrator.project.bounds import lower_bounds
-from migrator.project.branches import gates_at
-from migrator.project.cmake_files import project_folder
-from migrator.project.own_kokkos import Evidence, fetched_by, own_kokkos, tree_version
-from migrator.project.ranges import Basis, KokkosRange, assumed, at_least, union
-from migrator.project.recipes import is_recipe, range_in_recipe
 from migrator.project.scripts import callers
 from migrator.project.tree import Project
 from migrator.project.vendored import KOKKOS_MARKER
+from migrator.project.versions import jobs, pins
+from migrator.project.versions.bounds import lower_bounds
+from migrator.project.versions.branches import gates_at
+from migrator.project.versions.cmake_files import project_folder
+from migrator.project.versions.own_kokkos import Evidence, fetched_by, own_kokkos, tree_version
+from migrator.project.versions.ranges import Basis, KokkosRange, assumed, at_least, union
+from migrator.project.versions.recipes import is_recipe, range_in_recipe
 from migrator.settings import Stated
 from migrator.source import Source
 from migrator.syntax import cmake

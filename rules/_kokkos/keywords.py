@@ -9,15 +9,15 @@ from migrator.data.releases import releases
 from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.project.flow import Flow, follow
-from migrator.project.ranges import Basis, KokkosRange, union
 from migrator.project.tree import Project
-from migrator.project.versions import kokkos_at
+from migrator.project.versions.evidence import kokkos_at
+from migrator.project.versions.ranges import Basis, KokkosRange, union
 from migrator.source import Source
 from migrator.syntax.layout import in_comment
+from migrator.syntax.names import Name
 from migrator.syntax.statements import after, before
-from migrator.syntax.uses import Name
 
-from ._legacy import Coverage, coverage, range_for_a_rename
+from .legacy import Coverage, coverage, range_for_a_rename
 
 
 class Keyword(NamedTuple):

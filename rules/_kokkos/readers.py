@@ -9,10 +9,11 @@ from migrator.data.options import ARCH, architecture
 from migrator.findings import Edit, Fix
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.project.flow import MAKE_VARIABLE, follow_variable, variable_at
-from migrator.project.ranges import Basis
+from migrator.project.flow import follow_variable
+from migrator.project.steps import MAKE_VARIABLE, variable_at
 from migrator.project.tree import Project
-from migrator.project.versions import kokkos_at
+from migrator.project.versions.evidence import kokkos_at
+from migrator.project.versions.ranges import Basis
 from migrator.source import Source, decode
 from migrator.syntax import cmake
 from migrator.syntax.comparisons import ANY_ARCH_OPTION, Comparison, respelled
@@ -20,7 +21,7 @@ from migrator.syntax.layout import comparisons
 from migrator.syntax.uses import Role, uses
 from migrator.syntax.variables import references
 
-from ._legacy import KEPT, REPLACED, Coverage, comments, coverage
+from .legacy import KEPT, REPLACED, Coverage, comments, coverage
 
 CHECK = "kokkos_check"
 _INSTALLED_LIST = "Kokkos_ARCH"

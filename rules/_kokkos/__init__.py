@@ -1,0 +1,1 @@
+"""What the rules for Kokkos's names and options share."""
