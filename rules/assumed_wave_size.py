@@ -35,7 +35,7 @@ from migrator.languages import Language
 from migrator.project.tree import Project
 from migrator.source import Source
 
-from ._gpu_triggers import SHUFFLE_WORDS, WIDTH_WORDS, in_gpu_code
+from ._gpu_triggers import SHUFFLE_WORDS, WIDTH_WORDS
 
 if TYPE_CHECKING:
     from ._wave.mixing import Mix
@@ -44,18 +44,41 @@ if TYPE_CHECKING:
 _CALLS = (*SHUFFLE_WORDS, b"allot", b"BALLOT", b"warpSize", b"lane_id", b"reqd_sub_group")
 _BY_64 = (b"x & 63", b"x % 64", b"x & 0x3", b"x >> 6")
 
-TRIGGERS = in_gpu_code(
-    *_CALLS, *_BY_64, *WIDTH_WORDS, b"max_vector_", b"WF_SIZE", b"ub_group_size", b"ubGroupSize"
-)
+TRIGGERS = {
+    Language.CPP: (
+        *_CALLS,
+        *_BY_64,
+        *WIDTH_WORDS,
+        b"max_vector_",
+        b"WF_SIZE",
+        b"SIMD_SIZE",
+        b"ub_group_size",
+        b"ubGroupSize",
+    ),
+    Language.PYTHON: (*_CALLS, b"warp", b"WARP", b"WAVE", b"wave_s", b"wavef"),
+}
 
-_SETS_64 = rb"[ \t=({?](?:6[34]?|0[xX]0*(?:3[fF]|40)|0[xX][fF]{16})[uUlL]*[ \t]*(?:[;,:)}>/\r\n]|if\b)"
+_SIXTY_FOUR = rb"(?:6[34]?|0[xX]0*(?:3[fF]|40))[uUlL]*[ \t]*(?:[;,:)}>/\r\n]|if\b)"
+_WIDTH_NAME = rb"warp|wave|lanes|wf_|simd|group|vector_"
+
+
+def _may_hold_a_fault(source: Source) -> bool:
+    data = source.data
+    if any(word in data for word in (*_CALLS, *_BY_64)):
+        return True
+    if source.language is Language.PYTHON:
+        return any(word in data for word in (b"64 if", b"else 64", b"= 64", b"return 64")) and bool(
+            re.search(rb"hip|HIP|rocm|ROCM", data)
+        )
+    if b"threadIdx" in data and re.search(rb"& ?(?:31|0x1[fF])|% ?32", data):
+        return True
+    numbers = (number.start() for number in re.finditer(_SIXTY_FOUR, data))
+    starts = (at for at in numbers if data[at - 1 : at] in b" \t=({?,")
+    return any(re.search(_WIDTH_NAME, data[max(0, at - 400) : at].lower()) for at in starts)
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
-    calls_wave = any(word in source.data for word in (*_CALLS, b"threadIdx"))
-    if not calls_wave and not re.search(rb"& ?31|% ?32|" + _SETS_64, source.data):
-        return ()
-    if source.language is Language.PYTHON and not calls_wave and b"hip" not in source.data.lower():
+    if not _may_hold_a_fault(source):
         return ()
     from ._wave.examining import examine
 

@@ -59,7 +59,7 @@ def check(source: Source, project: Project) -> Iterable[Finding]:
 
 
 def _find(unit: "Unit") -> Iterator[Finding]:
-    from ._wave.sync_masks import names_that_take_masks, narrow_masks, short_full_masks
+    from ._wave.sync_masks import names_that_take_masks, narrow_masks, own_constants, short_full_masks
 
     for setting, covered in short_full_masks(unit):
         yield Finding(Level.WARNING, *setting.value, _too_short(setting.name, covered))
@@ -73,6 +73,13 @@ def _find(unit: "Unit") -> Iterator[Finding]:
                 f"either width, so this does not compile for AMD; {_REMEDY}"
             )
             yield Finding(Level.ERROR, mask.start, mask.end, message)
+            for each in own_constants(mask):
+                message = (
+                    f"`{mask.name}` has 32 bits, so its use as a `_sync` mask at "
+                    f"{unit.source.cite(mask.start)} does not compile for AMD; make it 64 ones under HIP, or "
+                    f"{_REMEDY}"
+                )
+                yield Finding(Level.WARNING, each.start, each.value[1], message)
 
 
 def _too_short(mask: str, lanes: int) -> str:

@@ -124,8 +124,18 @@ def _is_for_nvidia(compilation: Compilation, source: Source) -> bool:
 
 
 def _needs_nvidia(compilation: Compilation, source: Source) -> bool:
+    return any(compilation.reaches(source, at) for at in _nvidia_signs(source))
+
+
+@remembered
+def _nvidia_signs(source: Source) -> list[int]:
+    """Inline PTX, and libraries that have no port."""
+    if not any(
+        word in source.data for word in (b"asm", b"nvcuda", b"cutlass/", b"cute/", b"mma.h", b"<cuda")
+    ):
+        return []
     signs = (sign.start() for sign in _NVIDIA_ONLY.finditer(source.data))
-    return any(not code(source)[at : at + 1].isspace() and compilation.reaches(source, at) for at in signs)
+    return [at for at in signs if not code(source)[at : at + 1].isspace()]
 
 
 def _is_translated(project: Project, source: Source) -> bool:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from migrator.memo import Memo, remembered
 from migrator.project.gpu_build import build_says
-from migrator.project.gpu_macros import Pass, builtin_value, switch_value
+from migrator.project.gpu_macros import Pass, builtin_value, switch_value, width_value
 from migrator.project.symbols import Symbols
 from migrator.source import Source, decode, encode
 from migrator.syntax.conditions import Term, evaluate, is_reached, parse_condition
@@ -85,6 +85,8 @@ class Compilation(Memo):
             for each in (*self.symbols.own(term.name), *self.symbols.elsewhere(term.name))
             if each.kind == "macro" and not (each.source is source and each.start > term.start)
         ]
+        if not candidates and term.kind == "name" and (lanes := width_value(term.name, self.run)):
+            return lanes
         if not candidates:
             is_opt_out = "DISABLE" in term.name and not build_says(
                 self.symbols.project, self.symbols.source.path, encode(term.name)

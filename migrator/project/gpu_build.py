@@ -15,21 +15,25 @@ _OTHER_BUILD_FILES = re.compile(
     r"|hipify)\w*\.(?:sh|py)"
 )
 AMD_BUILD = (
-    rb"(?i:hipcc|hipify|rocm|amdclang|amdgpu|amdgcn|hip::|\bhip_add_|find_package\s*\(\s*hip\b)"
+    rb"(?i:hipcc|hipify|hipsycl|rocm|amdclang|amdgpu|amdgcn|hip::|\bhip_add_|find_package\s*\(\s*hip\b)"
     rb"|offload-arch=(?:gfx|\$|native)|-x ?hip\b|(?:\b|_)HIP(?:\b|_)|\.hip\b|hip:gfx|amd_gpu_gfx|_AMD_GFX"
 )
 _SETS_TARGETS = re.compile(
     rb"(?i)(?:(?:offload-arch|amdgpu-target|-march|-mcpu|-targets)[= ]|\w*(?:arch|target|gpu"
-    rb"|gfx)\w*[\"']?\s*(?:[:?+]?=|:))"
+    rb"|gfx)\w*[\"'\]]*\s*(?:[:?+]?=|:))"
     rb"(?:[^\n\\]|\\\r?\n)*|\b(?:set|list|set_property|set_target_properties)\s*\([^()]*?(?:arch|target"
     rb"|gpu)[^()]*"
 )
 _TEST = re.compile(rb"(?mi)^[ \t]*(?:else[ \t]*)?(?:if|elif|ifn?eq|message|\$\((?:error|warning|info))\b.*")
 
 
+def folder_built_by(build_file: str) -> str:
+    """Its own folder, except that files under one named `cmake` count for the folder above that."""
+    return re.sub(r"(?:\A|/)cmake(?:/.*)?\Z", "", posixpath.dirname(build_file))
+
+
 @remembered
 def _build_files_by_folder(project: Project) -> dict[str, list[str]]:
-    """Files under a folder named `cmake` count for the folder above it."""
     groups = project.paths_by_language()
     others = (Language.PYTHON, Language.JSON, Language.SHELL, Language.TEXT)
     named = (path for language in others for path in groups.get(language, ()))
@@ -39,7 +43,7 @@ def _build_files_by_folder(project: Project) -> dict[str, list[str]]:
         *groups.get(Language.MAKE, ()),
         *(path for path in named if _OTHER_BUILD_FILES.fullmatch(path.rpartition("/")[2])),
     ):
-        found.setdefault(re.sub(r"(?:\A|/)cmake(?:/.*)?\Z", "", posixpath.dirname(path)), []).append(path)
+        found.setdefault(folder_built_by(path), []).append(path)
     return found
 
 
@@ -92,7 +96,7 @@ def _declared_in(project: Project, folder: str) -> tuple[Gpu, ...]:
             # A list of the targets that have one width, or one feature, is no list of what is built.
             if not re.match(rb"(?i)[^=]*?(?:wave|warp|dna|_64|_32)", setting.partition(b"gfx")[0]):
                 found += [gpu_named(decode(target)) for target in re.findall(rb"gfx\d[\w-]*", setting)]
-        if source.language is not Language.MAKE:
-            chosen = re.findall(rb"Kokkos_ARCH_(\w+)(?::BOOL)?[\"':= ]+ON\b", text)
-            found += [gpus_by_keyword().get(decode(keyword)) for keyword in chosen]
+        options = re.findall(rb"Kokkos_ARCH_(\w+)(?::BOOL)?[\"':= ]+ON\b", text)
+        keywords = re.findall(rb"\w+", b" ".join(re.findall(rb"KOKKOS_ARCH *[:?+]?=(.*)", text)))
+        found += [gpus_by_keyword().get(decode(keyword).upper()) for keyword in (*options, *keywords)]
     return tuple(dict.fromkeys(gpu for gpu in found if gpu))

@@ -91,9 +91,14 @@ def builtin_value(name: str, run: Pass) -> int | None:
 
 
 def switch_value(name: str, run: Pass) -> int | None:
-    """What a project's switch such as `AMD_RDNA` or `USE_WAVE64` must be for this GPU, if its name tells."""
+    """What the build must make a switch such as `AMD_RDNA` or `USE_WAVE64`, if its name tells."""
     named = _WIDTH_SWITCH.search(name)
     if named is None or run.gpu is None or not _NEGATIVE.isdisjoint(name.split("_")):
         return None
     lanes = 32 if named[1] in ("RDNA", "NAVI") or named[1].endswith("32") else 64
     return 0 if lanes != run.gpu.lanes else None if named[2] else 1
+
+
+def width_value(name: str, run: Pass) -> int | None:
+    """The same for a number such as `-DAPP_WAVE_SIZE=32`."""
+    return run.gpu.lanes if run.gpu and re.search(r"WA(?:RP|VE|VEFRONT)_?SIZE\Z", name) else None

@@ -13,7 +13,8 @@ from migrator.syntax.cpp_words import vocabulary
 from migrator.syntax.preprocessor import code
 
 from .expressions import Expr
-from .scope import Scope, arguments, callees, definitions, followed, returned, spelled_out
+from .lookup import callees, definitions, followed, returned, spelled_out
+from .scope import Scope, arguments
 from .values import may_run
 
 SHUFFLES = ("shfl", "shfl_up", "shfl_down", "shfl_xor")
@@ -29,7 +30,7 @@ _OTHER_BUILTINS = {
     "__builtin_amdgcn_ballot_w64": "ballot",
     "__builtin_amdgcn_read_exec": "activemask",
 }
-_LIBRARY_MASK = re.compile(r"(?i)(?:warp_)?(ballot|activemask)")
+_LIBRARY_MASK = re.compile(r"(?i)[\w:]*(?:\w::|warp_)(ballot|activemask)(?=\s*\()")
 _KERNEL_SET = {
     "shuffle": "shfl",
     "shuffle_up": "shfl_up",
@@ -107,7 +108,7 @@ def wave_call(expr: Expr) -> WaveCall | None:
     if name in _OTHER_BUILTINS:
         return _with_roles(_OTHER_BUILTINS[name], expr, False)
     # A library's wrapper, such as `rocprim::ballot`, is known only by its name.
-    named = None if definitions(expr, name) else _LIBRARY_MASK.fullmatch(name)
+    named = None if definitions(expr, name) else _LIBRARY_MASK.match(expr.text)
     return _with_roles(named[1].lower(), expr, False) if named else None
 
 

@@ -12,7 +12,8 @@ from migrator.syntax.cpp_functions import function_at, macros, statement_start, 
 from migrator.syntax.cpp_words import vocabulary
 from migrator.syntax.preprocessor import code
 
-from .scope import MAX_WRAPPERS, scope_of
+from .lookup import MAX_WRAPPERS
+from .scope import scope_of
 from .unit import Unit
 
 _BUILTIN = re.compile(rb"(?<![\w.])(?<!->)(?<!\w::)warpSize\b")

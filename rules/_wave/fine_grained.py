@@ -1,6 +1,5 @@
 """Managed and pinned memory, and whether an atomic add reaches it."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
@@ -8,9 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from migrator.data import rows
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.project.gpu_build import build_files, declared_gpus, folders_above
+from migrator.project.gpu_build import build_files, declared_gpus, folder_built_by, folders_above
 from migrator.project.symbols import KERNEL_SET_FOLDER
 from migrator.project.tree import Project
+from migrator.search import Words
 from migrator.source import Source, decode, encode
 from migrator.syntax.cpp_functions import function_at, is_kernel, parameters
 from migrator.syntax.cpp_launches import launches
@@ -20,16 +20,19 @@ if TYPE_CHECKING:
     from .expressions import Expr
     from .unit import Unit
 
-_WORDS = (
-    b"Managed",
-    b"HostMalloc",
-    b"HostAlloc",
-    b"MallocHost",
-    b"Finegrained",
-    b"__managed__",
-    b"Pinned",
-    b"SharedSpace",
+_FINE_WORDS = (
+    *(
+        b"hipMallocManaged",
+        b"hipHostMalloc",
+        b"hipHostAlloc",
+        b"hipMallocHost",
+        b"Finegrained",
+        b"__managed__",
+    ),
+    *(b"HIPManagedSpace", b"HIPHostPinnedSpace", b"SharedSpace"),
 )
+_COARSE_WORDS = (b"hipMalloc(", b"hipMallocAsync", b"HIPSpace")
+_LAUNCH_WORDS = (b"<<<", b"hipLaunchKernelGGL")
 _ALLOCATION = re.compile(
     rb"\b(hip(?:MallocManaged|HostMalloc|HostAlloc|MallocHost|ExtMallocWithFlags(?=[^;]*Finegrained)))\s*"
     rb"\((?![^;]*NonCoherent)(?:[^;,&]*&)?[\s(]*([\w.>-]*)"
@@ -61,12 +64,12 @@ class Hazard(NamedTuple):
 
 
 def hazard_under_flag(project: Project, build_file: Source) -> Hazard | None:
-    folder = re.sub(r"(?:\A|/)cmake(?:/.*)?\Z", "", posixpath.dirname(build_file.path))
+    folder = folder_built_by(build_file.path)
     if not _sources_in(project, folder) and build_file.name.endswith((".cmake", ".mk", ".mak", ".defs")):
         folder = ""
     adds = (
         (source, add.start(), decode(add[1]))
-        for source in _adding(project, folder)
+        for source in _holding(project, folder, _ADD_WORDS)
         for add in _ADD.finditer(code(source))
     )
     return _hazard(project, build_file.path, folder, adds)
@@ -104,9 +107,7 @@ def _hazard(
             unexplained = unexplained or source.cite(at)
     if unexplained and managed:
         # With no other kind of device memory, that is where the add must go.
-        is_all = not any(
-            project.search_in((b"hipMalloc(", b"hipMallocAsync", b"HIPSpace"), _sources_in(project, folder))
-        )
+        is_all = not _holding(project, folder, _COARSE_WORDS)
         return Hazard(
             gpus, f"the program allocates it with {managed} and adds atomically at {unexplained}", is_all
         )
@@ -131,7 +132,7 @@ def _origins(
         return [] if re.search(shared_or_integer, code(source)[function.body : at]) else [(source, pointer)]
     if _INTEGER.search(listed[index].type):
         return []
-    launchers = _launching(project, folder) if is_kernel(source, function) else []
+    launchers = _holding(project, folder, _LAUNCH_WORDS) if is_kernel(source, function) else []
     found = [
         (each, re.split(r"[^\w.>-]", launch.arguments[index].lstrip("&"))[0])
         for each in launchers
@@ -143,28 +144,26 @@ def _origins(
 
 @remembered
 def _sources_in(project: Project, folder: str) -> list[str]:
-    paths = project.paths_by_language().get(Language.CPP, ())
-    return [
-        path
-        for path in paths
-        if path.startswith(f"{folder}/" if folder else "") and KERNEL_SET_FOLDER not in path
-    ]
+    paths, prefix = project.paths_by_language().get(Language.CPP, ()), f"{folder}/".lstrip("/")
+    return [path for path in paths if path.startswith(prefix) and KERNEL_SET_FOLDER not in path]
 
 
 @remembered
-def _adding(project: Project, folder: str) -> list[Source]:
-    return list(project.search_in(_ADD_WORDS, _sources_in(project, folder)))
+def _memory_users(project: Project, folder: str) -> list[Source]:
+    words = (*_FINE_WORDS, *_COARSE_WORDS, *_ADD_WORDS, *_LAUNCH_WORDS)
+    return list(project.search_in(words, _sources_in(project, folder)))
 
 
 @remembered
-def _launching(project: Project, folder: str) -> list[Source]:
-    return list(project.search_in((b"<<<", b"hipLaunchKernelGGL"), _sources_in(project, folder)))
+def _holding(project: Project, folder: str, words: tuple[bytes, ...]) -> list[Source]:
+    wanted = Words(words)
+    return [source for source in _memory_users(project, folder) if wanted.found_in(source.data)]
 
 
 @remembered
 def _allocations(project: Project, folder: str) -> list[Allocation]:
     found = []
-    for source in project.search_in(_WORDS, _sources_in(project, folder)):
+    for source in _holding(project, folder, _FINE_WORDS):
         text = code(source)
         for each in _ALLOCATION.finditer(text):
             how, pointer = (decode(group) for group in each.groups() if group is not None)

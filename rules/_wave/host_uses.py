@@ -15,7 +15,8 @@ from migrator.syntax.preprocessor import branch_at, code
 
 from .constant_uses import builtin_uses, constant_uses
 from .expressions import Expr
-from .scope import expression_at, returned, scope_of
+from .lookup import returned
+from .scope import expression_at, scope_of
 from .unit import Unit
 from .values import value
 from .width_settings import width_settings

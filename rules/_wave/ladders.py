@@ -8,7 +8,8 @@ from migrator.syntax.cpp_definitions import wave_functions
 
 from .calls import WaveCall, as_passed, wave_calls
 from .expressions import LOOPS, Expr
-from .scope import Scope, callees, meanings
+from .lookup import callees, meanings
+from .scope import Scope
 from .unit import HARDWARE, Unit
 from .values import is_tested_for_width, value
 

@@ -11,19 +11,21 @@ from migrator.syntax.cpp_words import Vocabulary
 
 from .calls import wave_call
 from .expressions import Expr
-from .scope import Scope, callees, followed, meanings, returned
+from .lookup import callees, followed, meanings, returned
+from .scope import Scope
 from .unit import HARDWARE, Unit
 from .values import conditions, may_run, value
+from .width_settings import required_names
 
 _THREAD = re.compile(
     r"threadIdx\.x|hipThreadIdx_x|.*\b(?:get_local_(?:linear_)?id|thread_rank|workitem_id_x)\(\d?\)"
 )
-_THREAD_PARAMETER = re.compile(r"t_?idx?|thread_?(?:id|idx|index|rank)|(?:flat|local|linear)_?t?id", re.I)
+_THREAD_NAME = re.compile(r"t_?idx?|thread_?(?:id|idx|index|rank)|(?:flat|local|linear)_?t?id", re.I)
 _LANE_BUILTIN = re.compile(
     r"(?:::)?__lane_id|gfx_wave::lane_id|(?:::)?rocprim::lane_id|__builtin_amdgcn_mbcnt_hi"
 )
 _THREAD_WORD = re.compile(
-    rf"\w*[tT]hreadIdx\w*|get_local_\w*id|\w*workitem_id_x|{_THREAD_PARAMETER.pattern}", re.I
+    rf"\w*[tT]hreadIdx\w*|get_local_\w*id|\w*workitem_id_x|{_THREAD_NAME.pattern}", re.I
 )
 _LANE_CALL = re.compile(r"(?i)(?:lane|warp|wave)_?(?:id|idx|index)\Z|lane\Z|mbcnt_hi")
 _DIVISION = re.compile(rb"(?:[%/]|&(?!&)|>>)(?=\s*(?:[(A-Za-z_]|(?:3[12]|6[34]?|5|0[xX]0*[13][fF])[uU]?\b))")
@@ -51,10 +53,10 @@ def is_thread(expr: Expr) -> bool:
         return any(is_thread(part) for part in expr.parts)
     variable = expr.scope.variable(expr)
     if variable and variable.initial:
-        return bool(is_thread(variable.initial))
+        return bool(is_thread(variable.initial) or _THREAD_NAME.fullmatch(variable.name))
     if variable and (argument := expr.scope.argument(variable)):
         return bool(is_thread(argument))
-    return bool(variable and _THREAD_PARAMETER.fullmatch(variable.name))
+    return bool(variable and _THREAD_NAME.fullmatch(variable.name))
 
 
 def split_of(unit: Unit, expr: Expr) -> Split | None:
@@ -64,9 +66,16 @@ def split_of(unit: Unit, expr: Expr) -> Split | None:
     if not parts or parts[1] not in _AS_WIDTH or not is_thread(parts[0]):
         return None
     width = unit.width(parts[2], _AS_WIDTH[parts[1]])
+    if width is None and is_required_size(unit, parts[2]):
+        width = HARDWARE
     if width is None or width not in (HARDWARE, 32, 64):
         return None
     return Split(parts[1] in "%&", width, expr, parts[0], parts[2])
+
+
+def is_required_size(unit: Unit, divisor: Expr) -> bool:
+    required = required_names(unit.source)
+    return bool(required) and any(each.name in required for each in divisor.walk())
 
 
 def traced_split(unit: Unit, expr: Expr, depth: int = 6) -> Split | None:
@@ -178,3 +187,8 @@ def _has_blocks_of_32(scope: Scope) -> bool:
     if re.search(rb"__launch_bounds__\s*\(\s*32\s*[,)]", head(scope.source, function)):
         return True
     return {launch.block for launch in launches(scope.source).get(function.name, ())} == {"32"}
+
+
+def has_rows(scope: Scope) -> bool:
+    """Whether it numbers threads along a second axis, so that `threadIdx.x` may be its lane."""
+    return bool(re.search(rb"[tT]hreadIdx[._][yz]", scope.text))

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from migrator.memo import remembered
-from migrator.source import Source, decode, encode
+from migrator.source import Source, encode
 from migrator.syntax.cpp_functions import function_at, statements
 
 from .expressions import Expr
-from .lanes import Split, splits
-from .scope import Scope, expression_at, readers
+from .lanes import Split, is_required_size, splits
+from .lookup import readers
+from .scope import Scope, expression_at
 from .unit import HARDWARE, Unit
 from .values import conditions, type_bits, value
-from .width_settings import sub_group_sizes
 
 _LIKE_A_RECORD = re.compile(r"(?i)mask|excl|imei|bits|flags")
 
@@ -33,13 +33,14 @@ def misfits(unit: Unit, scope: Scope) -> Iterator[Misfit]:
             access = index.outer
             if access.kind == "subscript_expression" and not access.parts[0].holds(index):
                 found = _by_lane(unit, access, index) if split.is_lane else _by_wave(unit, access, lanes)
-                yield from [found] if found else []
+                if found:
+                    # A required size that this width lacks is another rule's finding.
+                    is_real = split.width in (HARDWARE, scope.compilation.lanes)
+                    yield found._replace(is_certain=found.is_certain and is_real)
 
 
 def _follows_hardware(unit: Unit, split: Split) -> bool:
-    required = [decode(size[1]) for size in sub_group_sizes(unit.source)]
-    is_required = split.divisor and any(each.text in required for each in split.divisor.walk() if each.name)
-    return split.width == HARDWARE or bool(is_required and split.width == split.expr.scope.compilation.lanes)
+    return split.width == HARDWARE or bool(split.divisor and is_required_size(unit, split.divisor))
 
 
 def _by_lane(unit: Unit, access: Expr, index: Expr) -> Misfit | None:

@@ -12,7 +12,8 @@ from migrator.syntax.cpp_words import vocabulary
 from .calls import GIVE_MASKS, as_passed, wave_call, wave_calls
 from .expressions import Expr
 from .lanes import in_first_32, is_lane_of_wave, traced_split
-from .scope import Scope, Variable, arguments, callees, followed, meanings, result_type, returned, spelled_out
+from .lookup import callees, followed, meanings, result_type, returned, spelled_out
+from .scope import Scope, Variable, arguments
 from .unit import Unit
 from .values import bits, is_tested_for_width, mask_type_bits, may_run, value
 

@@ -13,8 +13,9 @@ from .calls import GIVE_MASKS, WaveCall, as_passed, wave_call, wave_calls, wave_
 from .expressions import Expr
 from .ladders import Rung, helper_spans, own_span, rungs, spans_wave, wave_rungs
 from .lanes import Split, in_first_32, names_a_lane, splits, traced_split
+from .lookup import meanings, readers
 from .masks import mask_sinks
-from .scope import Scope, meanings, readers
+from .scope import Scope
 from .unit import HARDWARE, Unit
 from .values import conditions, is_tested_for_width, value
 

@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+NAMES_A_WIDTH = re.compile(r"(?i)wave|warp|gfx|dna|gcn\b|navi|vega|mi\d\d|(?:32|64)\b")
+
 _WAVE = r"(?:warp|wave(?:front)?|\bwf|sub ?group)"
 _ROLES = (
     ("limit", rf"vector (?:len|length|size)|max (?:\w+ )?{_WAVE} ?(?:size|width)"),
@@ -16,7 +18,7 @@ _ROLES = (
     (
         "size",
         rf"{_WAVE} ?(?:size|sz|width|len|length|threads|lanes)\b|(?:threads|lanes) (?:per|in) {_WAVE}$"
-        rf"|^(?:[a-z] |hip |amd |gpu )?{_WAVE}$|execution width|^(?:[a-z] )?lanes$",
+        rf"|^(?:[a-z] |hip |amd |gpu )?{_WAVE}$|execution width|simd size|^(?:[a-z] )?lanes$",
     ),
 )
 

@@ -4,9 +4,10 @@ import re
 
 from .calls import SHUFFLES, WaveCall, wave_calls
 from .ladders import spans_wave
+from .masks import is_mask
 from .plan import FULL_MASK, GROUPS, MASK_WIDTH, Plan, Unsound
 from .sync_masks import is_meant_full, narrow_masks
-from .values import value
+from .values import bits
 
 _NAMES = {
     "shfl": "shuffle",
@@ -53,7 +54,8 @@ def rewrite_call(plan: Plan, call: WaveCall, why: str, group: bool = False) -> N
     if plan.covers(expr.start) or call.is_from_kernel_set:
         return
     is_full = mask is None or (is_meant_full(mask) and (group or not plan.scope.variable(mask)))
-    if mask and not is_full and (group or (value(mask) is not None and not is_meant_full(mask))):
+    is_widened = mask and (plan.scope.variable(mask) or is_mask(mask) or bits(mask) == 64)
+    if mask and not is_full and (group or not is_widened):
         raise Unsound(f"`{mask.written}` names some lanes of 32")
     if call.kind in SHUFFLES and re.search(rb"half2|bfloat162", plan.scope.text):
         raise Unsound("the kernel set does not shuffle pairs of halves")

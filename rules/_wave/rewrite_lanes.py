@@ -9,11 +9,11 @@ from .calls import wave_call, wave_calls
 from .expressions import Expr
 from .ladders import own_span
 from .lanes import Split, is_thread, splits, traced_split
+from .lookup import callees, meanings, readers
 from .mixing import lane_splits
 from .names import role_of
 from .plan import SIZE, WAVE_WIDTH, Plan, Unsound
 from .rewrite_ladders import rewrite_ladders
-from .scope import callees, meanings, readers
 from .unit import HARDWARE
 from .values import value
 
@@ -35,8 +35,6 @@ def _named_widths(plan: Plan, width: int) -> Iterator[Expr]:
 
 def widen(plan: Plan, width: int) -> None:
     unit, scope = plan.unit, plan.scope
-    if re.search(r"threadIdx\.[yz]|hipThreadIdx_[yz]", scope.root.text):
-        raise Unsound("the shape of its blocks may rest on the width")
     _refuse_fixed_helpers(plan)
     numbers = lane_splits(unit, scope, width)
     for number in numbers:

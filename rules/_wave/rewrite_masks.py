@@ -2,16 +2,14 @@
 
 import re
 
-from migrator.source import encode
-from migrator.syntax import cpp_functions
-from migrator.syntax.cpp_functions import Function, statements
-
 from .calls import wave_call, wave_calls
 from .expressions import Expr
+from .lookup import callees, returned, spelled_out
 from .masks import (
     ALL_32,
     NARROW_COUNTS,
     Sink,
+    is_mask,
     is_narrow,
     mask_sinks,
     narrow_shifts,
@@ -20,20 +18,13 @@ from .masks import (
 )
 from .plan import FULL_MASK, MASK, MASK_WIDTH, SIZE, Plan, Unsound
 from .rewrite_calls import rewrite_call
-from .scope import Variable, callees, returned, spelled_out
+from .rewrite_signatures import widen_parameter, widen_result
+from .scope import Variable
 from .sync_masks import is_meant_full, narrow_masks
 from .unit import HARDWARE
 from .values import mask_type_bits, value
 
-_WIDE_COUNTS = (
-    "__popcll",
-    "__ffsll",
-    "__builtin_popcountll",
-    "__builtin_ffsll",
-    "__builtin_ctzll",
-    "__clzll",
-)
-_TYPE = re.compile(rb"\b(?:(?:un)?signed\s+|(?:\w+::)+)?(?!const\b)\w+(?=(?:\s+const)?\Z)")
+_WIDE_COUNT = re.compile(r"__(?:popc|ffs|clz|builtin_(?:popcount|ffs|ctz))ll")
 
 
 def widen_masks(plan: Plan) -> bool:
@@ -44,6 +35,9 @@ def widen_masks(plan: Plan) -> bool:
     if not shifts and not given and not any(truncations(unit, scope)):
         return False
     for variable in given:
+        for mask in scope.values(variable):
+            if not (is_meant_full(mask) or is_mask(mask) or any(mask.holds(shift) for shift in shifts)):
+                raise Unsound(f"`{mask.written}` names some lanes of 32")
         _retype(plan, variable)
     uses = [use for variable in given for use in scope.references(variable)]
     for sink in dict.fromkeys((*mask_sinks(scope), *sinks_from([*shifts, *uses]))):
@@ -65,8 +59,7 @@ def _widen(plan: Plan, sink: Sink) -> None:
     elif sink.kind == "cast" and expr.cast and is_narrow(sink.bits):
         plan.wrap(expr, expr.cast[1].bare, f"{MASK}(", ")", MASK_WIDTH)
     elif sink.kind == "return" and is_narrow(sink.bits):
-        function = _open_signature(plan)
-        _retype_signature(plan, function.start, function.name_start)
+        widen_result(plan)
     elif sink.kind == "count":
         _count(plan, expr, spelled_out(expr))
     elif sink.kind == "argument":
@@ -81,19 +74,7 @@ def _widen(plan: Plan, sink: Sink) -> None:
 def _retype(plan: Plan, variable: Variable) -> None:
     scope, declaration = plan.scope, variable.declaration
     if declaration is None:
-        # Callers that pass 32 ones are reported only if this is a wrapper.
-        _open_signature(plan)
-        if not returned(scope) or not all(wave_call(result) for result in returned(scope)):
-            raise Unsound(
-                f"its callers pass `{variable.name}`, which must change to `mask64_t` on both sides"
-            )
-        _retype_signature(
-            plan,
-            variable.start,
-            statements(scope.source).index(
-                encode(variable.name), variable.start + len(variable.type.rstrip())
-            ),
-        )
+        widen_parameter(plan, variable)
         return
     kind = declaration.field("type")
     declarators = declaration.node.children_by_field_name("declarator")
@@ -115,44 +96,8 @@ def _retype(plan: Plan, variable: Variable) -> None:
     plan.replace(kind, MASK, MASK_WIDTH)
 
 
-def _open_signature(plan: Plan) -> Function:
-    """Prepare to change the signature, if it is written once and only device code calls it."""
-    source, function = plan.scope.source, plan.scope.function
-    if function is None or cpp_functions.is_kernel(source, function):
-        raise Unsound("a kernel's mask parameter must change to `mask64_t` together with its launch")
-    prototype = re.compile(
-        rb"\w[\s*&]+%s\s*\([^;{}()]*\w\s+\w+[^;{}()]*\)\s*(?:const\s*)?;|(?<!return)\s%s\s*\(\s*\)\s*;"
-        % ((encode(function.name),) * 2)
-    )
-    files = (each for each in (source, *plan.unit.symbols.headers()) if encode(function.name) in each.data)
-    head = cpp_functions.head(source, function)
-    is_declared = any(
-        not cpp_functions.function_at(each, found.end() - 1)
-        for each in files
-        for found in prototype.finditer(statements(each))
-    )
-    if (
-        is_declared
-        or re.search(rb"::\s*\Z", head[: function.name_start - function.start])
-        or b"virtual" in head
-        or b"=" in head
-    ):
-        raise Unsound("its signature is also written elsewhere, or has a default")
-    users = (each.file for each in plan.unit.with_includers() if each is not plan.unit)
-    plan.callers = [each.path for each in users if encode(function.name) in each.data]
-    return function
-
-
-def _retype_signature(plan: Plan, start: int, end: int) -> None:
-    written = _TYPE.search(statements(plan.scope.source)[start:end].rstrip())
-    if written is None:
-        raise Unsound("its signature's type cannot be changed by itself")
-    plan.explain(start + written.start(), written[0].decode(), MASK_WIDTH)
-    plan.splice(start + written.start(), start + written.end(), "gfx_wave::mask64_t")
-
-
 def _argument(plan: Plan, call: Expr) -> None:
-    if wave_call(call) or call.callee in _WIDE_COUNTS or call.text.startswith("gfx_wave::"):
+    if wave_call(call) or _WIDE_COUNT.fullmatch(call.callee) or call.text.startswith("gfx_wave::"):
         return
     own = callees(call)
     inner = {spelled_out(each) if each.callee else "" for callee in own for each in returned(callee)}
@@ -175,13 +120,8 @@ def _count(plan: Plan, call: Expr, builtin: str) -> None:
     mask, outer, name = call.arguments[0], call.outer, NARROW_COUNTS[builtin]
     left, op, right = outer.binary or (call, "", call)
     if builtin.endswith("clz") and op == "-" and right == call and value(left) in (31, 32):
-        plan.wrap(
-            outer,
-            mask,
-            "(" * (value(left) == 32) + "gfx_wave::last_lane(",
-            ")" + " + 1)" * (value(left) == 32),
-            MASK_WIDTH,
-        )
+        before, after = ("(", " + 1)") if value(left) == 32 else ("", "")
+        plan.wrap(outer, mask, f"{before}gfx_wave::last_lane(", f"){after}", MASK_WIDTH)
     elif builtin.endswith("ffs") and op == "-" and left == call and value(right) == 1:
         plan.wrap(outer, mask, "gfx_wave::first_lane(", ")", MASK_WIDTH)
     elif builtin.endswith("ffs"):

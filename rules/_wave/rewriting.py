@@ -5,6 +5,7 @@ import re
 from migrator.findings import Finding, Fix, Level
 from migrator.languages import Language
 from migrator.memo import remembered
+from migrator.project.gpu_build import build_says
 from migrator.project.gpu_macros import WAVEFRONT_MACROS, Pass
 from migrator.syntax.cpp_functions import Function, function_at, is_device_only, is_host_only, statements
 from migrator.syntax.preprocessor import directive_at
@@ -13,6 +14,7 @@ from .calls import wave_calls
 from .constant_uses import builtin_aliases, constant_uses
 from .expressions import Expr
 from .ladders import own_span
+from .lanes import has_rows, splits
 from .masks import mask_sinks
 from .mixing import callers_widths, hardware_use, lane_splits, mixes
 from .plan import CONSTANT, SIZE, Plan, Unsound
@@ -44,6 +46,8 @@ def begin(unit: Unit, function: Function, needs_device: bool = True) -> Plan:
     source = unit.source
     if unit.file.language is not Language.CPP or source.name.endswith((".c", ".cl", ".clh", ".in")):
         raise Unsound("this file cannot include the kernel set")
+    if _is_before_cpp17(unit):
+        raise Unsound("the build asks for a C++ older than 17, which the kernel set needs")
     if function.is_macro:
         raise Unsound("it is in a macro")
     if is_host_only(source, function) and not _is_in_device_pass(unit, function):
@@ -54,6 +58,14 @@ def begin(unit: Unit, function: Function, needs_device: bool = True) -> Plan:
     if plan.scope.root.node.has_error:
         raise Unsound("part of the function could not be parsed")
     return plan
+
+
+def _is_before_cpp17(unit: Unit) -> bool:
+    standard = rb"(?:std=(?:c|gnu)\+\+|(?:CXX|HIP|CUDA)_STANDARD\s+|_std_)"
+    old, new = (
+        build_says(unit.project, unit.file.path, standard + year) for year in (rb"1[14]", rb"(?:17|2)")
+    )
+    return old and not new
 
 
 def _is_in_device_pass(unit: Unit, function: Function) -> bool:
@@ -84,36 +96,42 @@ def _refuse_branches(plan: Plan) -> None:
 
 def _fill(plan: Plan) -> None:
     unit, scope = plan.unit, plan.scope
-    narrow = scope.under(unit.device(32))
-    found = [
-        mix
-        for each in (scope, narrow)
-        if each.compilation.lanes in unit.widths()
-        for mix in mixes(unit, each)
-    ]
     callers = callers_widths(unit, scope) if wave_calls(scope) else {}
-    counts_32 = bool(lane_splits(unit, scope, 32)) or own_span(unit, scope) == 32
-    is_whole = bool(hardware_use(unit, scope) or mask_sinks(scope)) or HARDWARE in callers
-    if len(callers) > 1 and not hardware_use(unit, scope):
+    uses_hardware = bool(hardware_use(unit, scope))
+    if len(callers) > 1 and not uses_hardware:
         raise Unsound(f"its callers disagree on the width: {' and '.join(callers.values())}")
-    assumed = {mix.assumed for mix in found if mix.assumed == 64 or mix.kind == "last lane"} | local_widths(
-        plan
-    )
-    if (counts_32 or 32 in callers) and not is_whole and not assumed:
+    is_whole = uses_hardware or bool(mask_sinks(scope)) or HARDWARE in callers
+    has_groups = any(split.width == 32 for split in splits(unit, scope)) or own_span(unit, scope) == 32
+    assumed = _assumed_widths(plan)
+    if (has_groups or 32 in callers) and not is_whole and 64 not in assumed:
         keep_groups(plan)
     else:
-        assumed |= {32} if counts_32 and (found or mask_sinks(scope)) else set()
-        if len(assumed) > 1:
-            raise Unsound("it counts by both 32 and 64")
         if (assumed or mask_sinks(scope)) and (fixed := callers.get(32) or callers.get(64)):
             raise Unsound(f"a caller counts by a fixed width: {fixed}")
-        for width in assumed:
-            widen(plan, width)
-        widened = widen_masks(plan)
-        rewrite_sync_calls(plan)
-        if assumed or widened:
-            refuse_leftovers(plan, max(assumed, default=32), is_recounted=bool(assumed))
+        if has_rows(scope) and (assumed or (wave_calls(scope) and not uses_hardware)):
+            raise Unsound("the shape of its blocks may rest on the width")
+        _take_whole_wave(plan, assumed)
     _constants(plan)
+
+
+def _assumed_widths(plan: Plan) -> set[int]:
+    """The fixed widths by which the function wrongly counts the wave."""
+    unit, scope = plan.unit, plan.scope
+    assumed = {mix.assumed for lanes in unit.widths() for mix in mixes(unit, scope.under(unit.device(lanes)))}
+    if mask_sinks(scope) and (lane_splits(unit, scope, 32) or own_span(unit, scope) == 32):
+        assumed.add(32)
+    return assumed | local_widths(plan)
+
+
+def _take_whole_wave(plan: Plan, assumed: set[int]) -> None:
+    if len(assumed) > 1:
+        raise Unsound("it counts by both 32 and 64")
+    for width in assumed:
+        widen(plan, width)
+    has_new_masks = widen_masks(plan)
+    rewrite_sync_calls(plan)
+    if assumed or has_new_masks:
+        refuse_leftovers(plan, max(assumed, default=32), is_recounted=bool(assumed))
 
 
 def _constants(plan: Plan) -> None:

@@ -1,15 +1,14 @@
-"""One function, macro or initializer as one compiler pass sees it: its variables, and what its names mean."""
+"""One function, macro or initializer as one compiler pass sees it, with its variables."""
 
 import re
-from collections.abc import Callable, Iterator
-from functools import cached_property, wraps
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from migrator.memo import Memo, remembered
 from migrator.project.compilation import Compilation
-from migrator.source import Source, decode
+from migrator.source import Source
 from migrator.syntax import cpp_functions
-from migrator.syntax.cpp_definitions import Definition
 from migrator.syntax.cpp_functions import Function, statements
 from migrator.syntax.cpp_snippets import PREFIX, parse_expression, parse_statements
 from migrator.syntax.cpp_words import Vocabulary
@@ -20,14 +19,10 @@ from .expressions import Expr
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-# A value is followed through this many operators and names, and wrappers. Beyond that it is unknown.
-MAX_STEPS = 60
-MAX_WRAPPERS = 4
 
 _DECLARATORS = ("init_declarator", "pointer_declarator", "reference_declarator", "array_declarator")
 _DECLARATIONS = ("declaration", "parameter_declaration", "for_range_loop")
 
-Answer = TypeVar("Answer")
 _Span = tuple[int, int]
 
 
@@ -146,7 +141,7 @@ class Scope(Memo):
     def under(self, compilation: Compilation) -> "Scope":
         """The same code, as another pass sees it."""
         if self.call and self.function:
-            return _bound(self.call.scope.under(compilation), self.call.node, self.source, self.function)
+            return bound_scope(self.call.scope.under(compilation), self.call.node, self.source, self.function)
         return _unbound(compilation, self.source, self.function, self.span)
 
 
@@ -177,7 +172,7 @@ def _unbound(compilation: Compilation, source: Source, function: Function | None
 
 
 @remembered
-def _bound(caller: Scope, call: "Node", source: Source, function: Function) -> Scope:
+def bound_scope(caller: Scope, call: "Node", source: Source, function: Function) -> Scope:
     return Scope(caller.compilation, source, function, (function.body, function.end), Expr(call, caller))
 
 
@@ -215,114 +210,9 @@ def _block_of(declaration: Expr) -> Expr:
     return next((each for each in declaration.ancestors() if each.kind not in inner), declaration.scope.root)
 
 
-def followed(ask: Callable[[Expr], Answer | None]) -> Callable[[Expr], Answer | None]:
-    """Remember a recursive question's answer. A cycle, or a chain of more than MAX_STEPS, gives None."""
-
-    @wraps(ask)
-    def bounded(expr: Expr) -> Answer | None:
-        expr = expr.bare
-        answers, key, steps = expr.scope.answers, (ask, expr.node.id), _steps(expr.scope.compilation)
-        if key not in answers and len(steps) < MAX_STEPS:
-            answers[key] = None
-            steps.append(key)
-            answers[key] = ask(expr)
-            steps.pop()
-        answer: Answer | None = answers.get(key)
-        return answer
-
-    return bounded
-
-
-@remembered
-def _steps(compilation: Compilation) -> list[object]:
-    return []
-
-
 def arguments(call: Expr) -> list[Expr]:
     """The call's arguments, with `__VA_ARGS__` replaced by what it stands for."""
     passed, scope = call.arguments, call.scope
     if passed and passed[-1].text == "__VA_ARGS__" and scope.call:
         return passed[:-1] + arguments(scope.call)[len(scope.parameters()) - 1 :]
     return passed
-
-
-def definitions(expr: Expr, name: str) -> list[Definition]:
-    scope = expr.scope
-    if name in _template_parameters(scope):
-        return []
-    found = scope.compilation.definitions(name, expr.kind == "call_expression")
-    # A macro does not expand inside itself.
-    return [each for each in found if not (each.kind == "macro" and each.function == scope.function)]
-
-
-@remembered
-def _template_parameters(scope: Scope) -> set[str]:
-    function = scope.function
-    written = decode(statements(scope.source)[function.start : function.name_start]) if function else ""
-    return set(re.findall(r"\b\w+\s+(\w+)\s*[,>=]", written))
-
-
-def meanings(name: Expr) -> list[tuple[str, Expr]]:
-    """The declared type and the value of each thing that a name may stand for. Empty if any is unknown."""
-    scope = name.scope
-    if variable := scope.variable(name):
-        values = scope.values(variable)
-        is_set_once = len(scope.changes(variable)) + bool(variable.initial or not variable.declaration) == 1
-        is_plain = all(change.op == "=" for change in scope.changes(variable))
-        return [(variable.type, values[0])] if is_set_once and is_plain and values else []
-    found = []
-    for each in definitions(name, name.name) if name.name else ():
-        takes_arguments = each.function and each.function.parameters
-        value = None if takes_arguments else expression_at(scope.compilation, each.source, each.value)
-        if value is None or each.kind not in ("macro", "constant"):
-            return []
-        found.append((each.type, value))
-    return found
-
-
-def callees(call: Expr) -> list[Scope]:
-    """The project's own macros or functions that a call may mean, with its arguments bound."""
-    if not call.callee or call.scope.wrappers >= MAX_WRAPPERS:
-        return []
-    found, count = [], len(arguments(call))
-    for each in definitions(call, spelled_out(call)):
-        if each.function and each.function.parameters:
-            listed = cpp_functions.parameters(each.source, each.function)
-            needed = sum(not parameter.default and parameter.name != "..." for parameter in listed)
-            if needed <= count and (count <= len(listed) or (listed and listed[-1].name == "...")):
-                found.append(_bound(call.scope, call.node, each.source, each.function))
-    return [scope for scope in found if scope.function and scope.function.is_macro] or found
-
-
-def spelled_out(call: Expr) -> str:
-    """The called name, after macros such as `#define SHUFFLE __shfl`."""
-    name = call.callee
-    for _ in range(MAX_WRAPPERS):
-        plain = [each for each in definitions(call, name) if each.function and not each.function.parameters]
-        other = plain and re.fullmatch(rb"[:\s]*(\w+)", code(plain[0].source)[slice(*plain[0].value)])
-        if not other:
-            break
-        name = decode(other[1])
-    return name
-
-
-def returned(scope: Scope) -> list[Expr]:
-    if scope.is_expression:
-        return [scope.root.bare]
-    statements_ = (word.outer for word in scope.uses("return"))
-    own = (each for each in statements_ if all(up.kind != "lambda_expression" for up in each.ancestors()))
-    return [each.parts[0].bare for each in own if each.parts]
-
-
-def result_type(scope: Scope) -> str:
-    function = scope.function
-    return cpp_functions.result_type(scope.source, function) if function and not function.is_macro else ""
-
-
-def readers(expr: Expr) -> list[Expr]:
-    """The uses of the variable that the expression initializes, or else the expression itself."""
-    outer = expr.outer
-    while outer.cast:
-        outer = outer.outer
-    variable = expr.scope.variable(outer.parts[0]) if outer.kind == "init_declarator" else None
-    return expr.scope.references(variable) if variable else [expr]

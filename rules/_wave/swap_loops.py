@@ -6,7 +6,8 @@ from typing import NamedTuple
 from migrator.memo import remembered
 
 from .expressions import LOOPS, Expr
-from .scope import Scope, Variable, definitions
+from .lookup import definitions
+from .scope import Scope, Variable
 
 SWAP = r"atomicCAS(?:_block|_system)?|atom(?:ic)?_cmpxchg"
 TO_FLOAT = re.compile(r"__u?(?:int|longlong)_as_(?:float|double)|as_(?:float|double)")

@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from migrator.syntax.cpp_definitions import Definition
+
 from .calls import WaveCall, as_passed, wave_calls, wave_names
 from .expressions import Expr
 from .lanes import in_first_32
+from .lookup import definitions
 from .masks import is_mask, is_narrow
 from .names import role_of
 from .scope import Scope
@@ -84,3 +87,9 @@ def names_that_take_masks(unit: Unit) -> Iterator[str]:
         own = [each for each in unit.device(64).definitions(name) if each.kind == "macro"]
         if not own or any("sync" in each.source.text(*each.value).lower() for each in own):
             yield name
+
+
+def own_constants(mask: Expr) -> list[Definition]:
+    """Where this file defines the macro or constant that a mask names."""
+    found = definitions(mask, mask.name) if mask.name and not mask.scope.variable(mask) else []
+    return [each for each in found if each.source is mask.scope.source]

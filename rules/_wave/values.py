@@ -10,7 +10,8 @@ from migrator.project.symbols import aliases_anywhere
 from migrator.syntax.conditions import Term, evaluate, integer
 
 from .expressions import Expr
-from .scope import MAX_WRAPPERS, Scope, callees, definitions, followed, meanings, result_type, returned
+from .lookup import MAX_WRAPPERS, callees, definitions, followed, meanings, result_type, returned
+from .scope import Scope
 
 _QUALIFIERS = re.compile(
     r"\b(?:const|constexpr|volatile|static|inline|extern|register|typename|signed(?= \w)|__\w+__"

@@ -7,17 +7,18 @@ from typing import NamedTuple
 
 from migrator.memo import remembered
 from migrator.project.compilation import Compilation
+from migrator.project.gpu_macros import TARGET_MACRO, WAVEFRONT_MACROS
 from migrator.source import Source, decode
 from migrator.syntax.cpp_functions import function_at, functions, parameters, statement_start, statements
 from migrator.syntax.cpp_words import vocabulary
-from migrator.syntax.preprocessor import Branch, code, directive_at
+from migrator.syntax.preprocessor import Branch, code, directive_at, guards_at
 
 from .expressions import Expr
-from .names import lanes_meant, role_of
+from .names import NAMES_A_WIDTH, lanes_meant, role_of
 from .scope import expression_at, scope_of
 from .values import type_bits, value
 
-_NAMED = re.compile(r"(?i)warp|wave|wf|lane|mask|group|vector_?[ls]|width")
+_NAMED = re.compile(r"(?i)warp|wave|wf|simd|lane|mask|group|vector_?[ls]|width")
 _VALUE = rb"((?:[^;,(){}#]|\((?:[^;(){}]|\([^;(){}]*\))*\)){1,160})"
 _ASSIGNED = re.compile(rb"\s*(?:=(?!=)|\{(?=\s*\d))\s*" + _VALUE)
 _DEFINED = re.compile(rb"[ \t]+((?:[^\n\\]|\\\r?\n)+)")
@@ -38,8 +39,14 @@ def sub_group_sizes(source: Source) -> Iterator[re.Match[bytes]]:
 
 
 @remembered
+def required_names(source: Source) -> set[str]:
+    """The constants that kernels give as their sub-group size."""
+    return {decode(size[1]).rpartition(":")[2] for size in sub_group_sizes(source) if not size[1].isdigit()}
+
+
+@remembered
 def width_settings(source: Source) -> list[Setting]:
-    required = {decode(size[1]).rpartition(":")[2] for size in sub_group_sizes(source)}
+    required = required_names(source)
     names = {*filter(_NAMED.search, vocabulary(source).words), *required}
     roles = {name: role for name in names if (role := "size" if name in required else role_of(name))}
     found = [
@@ -120,3 +127,17 @@ def chain_settings(source: Source, branch: Branch) -> list[Setting]:
         for at in (chain[0].directive.start, chain[-1].end)
     )
     return [setting for setting in every[first:last] if setting.role != "limit"]
+
+
+def follows_target(source: Source, setting: Setting) -> bool:
+    """Whether a branch picks it by target or by a switch of the project: other rules judge those."""
+    for directive, _ in guards_at(source, setting.start):
+        names = re.findall(r"\w+", decode(code(source)[directive.body_start : directive.end]))
+        own = [
+            name for name in names if name != setting.name and not re.search(r"(?i)_(?:h|hpp|cuh)_*\Z", name)
+        ]
+        if any(TARGET_MACRO.fullmatch(name) or name in WAVEFRONT_MACROS for name in names):
+            return True
+        if any(NAMES_A_WIDTH.search(name.replace("AMDGCN", "")) for name in own):
+            return True
+    return setting.name in WAVEFRONT_MACROS

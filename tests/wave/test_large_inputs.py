@@ -1,0 +1,62 @@
+"""Deep, long and circular code neither crashes the wave rules nor makes them quadratic."""
+
+import json
+import time
+
+import pytest
+
+from tests.cases import migrate
+
+FAULT = "__device__ int fault(bool p) { unsigned m = __ballot(p); return __popc(m); }\n"
+
+
+def failing_lines(root, text):
+    root.mkdir(exist_ok=True)
+    (root / "code.hip").write_text(text)
+    findings = json.loads(migrate(root, "--output-format", "json").stdout)["findings"]
+    return [finding["line"] for finding in findings if finding["level"] != "note"]
+
+
+DEEP = {
+    "parentheses": "__device__ int f(int v) { return __shfl_down(v, %s1%s); }" % ("(" * 3000, ")" * 3000),  # noqa: UP031
+    "sum": "__device__ int f(int v) { return __shfl_down(v, 1" + " + 0" * 3000 + "); }",
+    "constants": "constexpr int c0 = 1;"
+    + "".join(f"constexpr int c{n + 1} = c{n} * c{n};" for n in range(500))
+    + "__device__ int f(int v) { return __shfl_down(v, c500); }",
+    "macros in a circle": "#define A B\n#define B A\n#define SHFL(v) SHFL(v)\n"
+    "__device__ int f(int v) { return __shfl_down(SHFL(v), A); }",
+    "functions in a circle": "__device__ auto ballot_a(bool p) { return ballot_b(p); }"
+    "__device__ auto ballot_b(bool p) { return ballot_a(p); }",
+    "aliases in a circle": "using a_t = b_t; using b_t = a_t; __device__ void f() { a_t m = __ballot(1); }",
+}
+
+
+@pytest.mark.parametrize("name", DEEP)
+def test_what_lies_too_deep_is_unknown_and_hides_nothing_else(name, tmp_path):
+    assert failing_lines(tmp_path, FAULT + DEEP[name]) == [1]
+
+
+GROWING = {
+    "functions": lambda n: "".join(FAULT.replace("fault", f"f{i}") for i in range(n)),
+    "shuffles": lambda n: "__device__ void f(int v) {\n" + "v += __shfl_sync(~0u, v, 1);\n" * n + "}",
+    "masks": lambda n: (
+        "__device__ void f(int v) {\n"
+        + "".join(f"unsigned m{i} = __ballot(v); v += __popc(m{i});\n" for i in range(n))
+        + "}"
+    ),
+    "arrays": lambda n: (
+        "__device__ void f() {\n" + "".join(f"float a{i}[warpSize];\n" for i in range(n)) + "}"
+    ),
+}
+
+
+@pytest.mark.parametrize("name", GROWING)
+def test_time_grows_with_the_size_of_a_file(name, tmp_path):
+    def seconds(count):
+        started = time.process_time()
+        assert len(failing_lines(tmp_path / str(count), GROWING[name](count))) == count
+        return time.process_time() - started
+
+    seconds(1)
+    # Eight times the code would take 64 times as long if the work were quadratic.
+    assert seconds(1200) < 24 * seconds(150)
