@@ -9,7 +9,7 @@ from migrator.checking import Diagnostic
 from migrator.errors import MigrateError
 from migrator.memo import remembered
 from migrator.project.tree import Project
-from migrator.source import Source
+from migrator.source import Source, decode, encode
 
 DEFAULT_NAME = ".migrate-baseline.json"
 _VERSION = 1
@@ -82,7 +82,8 @@ class Baseline:
         import json
 
         kept = (key for key in self._entries.elements() if not was_checked(key))
-        rows = ",".join(f"\n  {json.dumps(key._asdict())}" for key in sorted([*kept, *map(key_of, found)]))
+        keys = (key._replace(path=decode(os.fsencode(key.path))) for key in [*kept, *map(key_of, found)])
+        rows = ",".join(f"\n  {json.dumps(key._asdict())}" for key in sorted(keys))
         return f'{{"version": {_VERSION}, "findings": [{rows}\n]}}\n'.encode()
 
 
@@ -94,7 +95,12 @@ def _read(file: str) -> Counter[Key]:
             content = json.load(stream)
         if content["version"] != _VERSION:
             raise ValueError(f"its format is version {content['version']}, and this tool reads {_VERSION}")
-        return Counter(Key(*(str(row[field]) for field in Key._fields)) for row in content["findings"])
+        keys = (Key(*(str(row[field]) for field in Key._fields)) for row in content["findings"])
+        # Paths are stored as UTF-8, whatever the locale.
+        return Counter(key._replace(path=os.fsdecode(encode(key.path))) for key in keys)
     except (ValueError, KeyError, TypeError) as error:
         reason = error if isinstance(error, ValueError) else "a field is missing"
-        raise MigrateError(f"{os.path.relpath(file)}: not a baseline: {reason}") from error
+        raise MigrateError(
+            f"{os.path.relpath(file)}: not a baseline: {reason}. If a merge has damaged it, "
+            "delete it and run --write-baseline"
+        ) from error

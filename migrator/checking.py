@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from migrator import files
+from migrator.errors import MigrateError
 from migrator.findings import Finding, Level
 from migrator.languages import Language, language_by_content, language_by_name
 from migrator.project.tree import Project
@@ -13,6 +14,8 @@ from migrator.search import Words
 from migrator.source import Source
 from migrator.suppression import EVERY_RULE, Suppression, suppressions
 from migrator.validation import unknown
+
+_FREE_TEXT = (Language.TEXT, Language.DOC, Language.JSON)
 
 
 class Diagnostic(NamedTuple):
@@ -56,6 +59,8 @@ class Checker:
         # A file is often ignored because it cannot be read, so no rule is tried on it.
         if any(each.whole_file and each.rule == EVERY_RULE for each in comments.all):
             return []
+        if source.language not in _FREE_TEXT and b"\n" not in source.data and source.data.count(b"\r") > 1:
+            raise MigrateError("its lines end in CR alone: save it with LF or CRLF")
         diagnostics = []
         used: set[Suppression] = set()
         for rule in rules:

@@ -18,6 +18,7 @@ from migrator.run import Request
 from migrator.settings import Settings, Stated
 
 _MODES = {"diff": Mode.DIFF, "fix": Mode.FIX, "write_baseline": Mode.WRITE_BASELINE}
+_MOST_PATHS_REPEATED = 8  # a hook passes thousands
 _LISTS = ("gpu_targets", "select", "ignore", "exclude")
 _REPEATED = ("kokkos_version", *_LISTS, "force_exclude", "config", "baseline", "no_comments")
 
@@ -38,7 +39,19 @@ def _list(name: str, metavar: str, help: str, **more: Any) -> Callable[[Any], An
     return click.option(name, metavar=metavar, multiple=True, callback=split, help=help, **more)
 
 
-@click.command(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """pre-commit passes file names as they are, so one may start with a dash."""
+        return super().parse_args(ctx, [f"./{each}" if _is_dashed_file(each) else each for each in args])
+
+
+def _is_dashed_file(argument: str) -> bool:
+    return argument.startswith("-") and not argument.startswith("--") and os.path.isfile(argument)
+
+
+@click.command(
+    cls=_Command, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
 @click.argument("paths", nargs=-1, type=click.Path(readable=False))
 @_flag("--fix", "Apply the safe fixes.")
 @_flag("--unsafe-fixes", "With --fix or --diff, include the fixes that may change a build's meaning.")
@@ -70,6 +83,8 @@ def main(**given: Any) -> None:
     """
     if given["write_baseline"] and (given["fix"] or given["diff"]):
         raise click.UsageError("--write-baseline does not go with --fix or --diff.")
+    if given["install_kernels"] is not None and any(given[name] for name in (*_MODES, "paths")):
+        raise click.UsageError("--install-kernels checks no files, and goes alone.")
     if given["statistics"] and given["output_format"] not in ("full", "concise", "json"):
         raise click.UsageError(f"--statistics has no {given['output_format']} format.")
     # A run keeps most of what it makes, so collecting is mostly wasted, and at exit wholly.
@@ -130,4 +145,5 @@ def _arguments_to_repeat(given: dict[str, Any]) -> list[str]:
         if value := given[name]:
             arguments.append("--" + name.replace("_", "-"))
             arguments += [] if value is True else [",".join(value) if name in _LISTS else value]
-    return arguments + [f"./{path}" if path.startswith("-") else path for path in given["paths"]]
+    paths = given["paths"] if len(given["paths"]) <= _MOST_PATHS_REPEATED else ()
+    return arguments + [f"./{path}" if path.startswith("-") else path for path in paths]

@@ -1,5 +1,6 @@
 """What the command does once its flags are read. Each function returns the exit status."""
 
+import os
 import sys
 from typing import NamedTuple
 
@@ -76,9 +77,7 @@ def install_kernels(folder: str) -> int:
 
     written, kept = installing.install_kernels(folder)
     wrote = f"Wrote {counted(len(written), 'header')}" if written else "No header was missing"
-    console.say(
-        printable(f"{wrote} in {folder}. Put it on the include path, and include {kernels.UMBRELLA}.")
-    )
+    console.say(printable(f"{wrote} in {folder}. Include {os.path.join(folder, kernels.UMBRELLA)}."))
     for path in kept:
         console.complain(f"{path}: not written: it differs from the bundled file; delete it to get that one")
     return FAILED if kept else CLEAN

@@ -87,19 +87,24 @@ def _by_name(name: str) -> Language | None:
     return language or Language.TEXT
 
 
+def is_report(head: bytes) -> bool:
+    """Whether a file is this tool's own output, which quotes every legacy name."""
+    return re.match(_REPORT, head) is not None
+
+
 def language_by_content(path: str, data: bytes, by_name: Language) -> Language | None:
     """The last word on a file that was read. None for one that is left alone."""
     if any(folder in f"/{path.lower()}" for folder in _LEFT_ALONE_FOLDERS):
         return None
     head = data[:2048].removeprefix(b"\xef\xbb\xbf")
-    if head.startswith((b"diff --git ", b"--- a/", b"# CMAKE generated file")):
+    if head.startswith((b"diff --git ", b"--- a/", b"# CMAKE generated file")) or is_report(head):
         return None
     if head.startswith(b"#!"):
         first_line = head.partition(b"\n")[0]
         for word, language in _INTERPRETERS:
             if word in first_line and by_name not in (Language.CPP, Language.DOCKER):
                 return language
-    if by_name is Language.TEXT and not path.lower().endswith(_OTHER_LANGUAGES):
+    if by_name is Language.TEXT and not re.search(_OTHER_LANGUAGES, path):
         # Fortran and other languages go through the C preprocessor too.
         if b"KOKKOS_ARCH_" in data and re.search(
             rb"(?m)^#[ \t]*(?:el)?if(?:n?def | .*defined)[ (]*KOKKOS_ARCH_", data
@@ -112,19 +117,10 @@ def language_by_content(path: str, data: bytes, by_name: Language) -> Language |
 
 
 # These may hold a script in a string, where a comment would become part of it.
-_OTHER_LANGUAGES = (
-    ".toml",
-    ".xml",
-    ".ini",
-    ".cfg",
-    ".lua",
-    ".nix",
-    ".jl",
-    ".rs",
-    ".js",
-    ".rb",
-    ".pl",
-    ".tcl",
+_OTHER_LANGUAGES = r"(?i)\.(?:toml|xml|ini|cfg|lua|nix|jl|rs|js|rb|pl|tcl)$"
+_REPORT = (
+    rb"(?:.*:\d+:\d+: )?(?:error|warning|note)\[[a-z-]+\]: |::(?:error|warning|notice) title=migrate "
+    rb'|\{\s*"findings":|\{[^{]*sarif-|\[\s*\{[^{]*"check_name":'
 )
 _INTERPRETERS = (
     (b"python", Language.PYTHON),

@@ -4,10 +4,12 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
+from migrator import files
 from migrator.baseline import Baseline, Key
 from migrator.checking import Checker, Diagnostic
 from migrator.errors import MigrateError
 from migrator.failures import describe, describe_with_file
+from migrator.languages import Language, is_report, language_by_name
 from migrator.outcome import Mode, Outcome, Reported, shown_path
 from migrator.project.tree import Project
 from migrator.registry import known_rules
@@ -43,6 +45,10 @@ class Request(NamedTuple):
 
 
 def run(request: Request) -> Outcome:
+    if request.output_file and _is_a_source(request.output_file, request.paths):
+        raise MigrateError(
+            f"--output-file would overwrite {request.output_file}; give the report a name of its own"
+        )
     targets = Targets(request.paths or (".",), request.settings_for)
     if request.flags.baseline and len(targets.scopes) > 1:
         raise MigrateError("--baseline is for one project, and these paths lie in several")
@@ -58,6 +64,20 @@ def run(request: Request) -> Outcome:
     return outcome
 
 
+def _is_a_source(file: str, inputs: Iterable[str]) -> bool:
+    """`--output-file *.sh`, with the report's name forgotten, must not cost a script."""
+    real = os.path.realpath(file)
+    data = files.read_file(real) if os.path.isfile(real) and os.path.getsize(real) <= files.MAX_SIZE else None
+    if not data or is_report(data[:2048]):
+        return False
+    is_code = language_by_name(real) not in (None, Language.TEXT, Language.DOC, Language.JSON)
+    folder, name = os.path.split(real)
+    is_tracked = language_by_name(real) is not None and files.git(
+        folder, "ls-files", "--", f":(literal){name}"
+    )
+    return is_code or bool(is_tracked) or real in map(os.path.realpath, inputs)
+
+
 class _ProjectRun:
     def __init__(self, request: Request, scope: Scope, outcome: Outcome) -> None:
         self._request, self._scope, self._outcome = request, scope, outcome
@@ -67,7 +87,6 @@ class _ProjectRun:
         checker = Checker([rule for name, rule in known_rules().items() if project.settings.selects(name)])
         self._screen = Screen(checker, scope, None if recording else self._baseline, request.mode is Mode.FIX)
         if request.output_file:
-            # The last run's report quotes every legacy name.
             scope.paths.discard(os.path.relpath(os.path.realpath(request.output_file), project.root))
 
     def run(self) -> None:

@@ -36,7 +36,13 @@ def _table(path: str) -> dict[str, Any]:
     else:
         import tomli as tomllib
     table = tomllib.loads(data.decode())
-    return _section(_section(table.get("tool", {})).get("migrate", {})) if shared else table
+    if not shared:
+        return table
+    ours = _section(table.get("tool", {})).get("migrate")
+    for stray in ("per-file-ignores", "per-file-kokkos-version") if ours is not None else ():
+        if stray in table:
+            raise MigrateError(f"[{stray}] belongs to no tool here; write [tool.migrate.{stray}]")
+    return _section(ours or {})
 
 
 def _settings(table: dict[str, Any], origin: str) -> Settings:

@@ -10,8 +10,10 @@ from migrator.source import Source, decode
 
 EVERY_RULE = "*"
 
+# A list of rules that is slightly mistyped must not be taken for no list, which silences every rule.
 _COMMENT = (
-    rb"(#|//|/\*|<!--|\.\.|%|!|;)[ \t]{0,16}(migrate:[ \t]*ignore(-file)?(?![\w-])(?:\[([\w, \t-]*)\])?)"
+    rb"(#(?:\[=*\[)?|//|\*|<!--|\.\.|%|!|;|--|::|REM|rem)[ \t]{0,16}(migrate:[ \t]*ignore(-file)?(?![\w-])"
+    rb"(?:[ \t]{0,4}(?:\[|[:(][ \t]?(?=[a-z]+-[a-z]))([\w, \t-]*)[\])]?)?)"
 )
 _REMARK_OPENERS = {Language.CPP: (b"//", b"/*"), Language.DOC: (b"#", b"<!--", b"%")}
 _OPENS_A_BLOCK = rb"(?<!<)<<-?[ \t]?[\"'\\]?([A-Z_]\w*)|(```|~~~|'''|\"\"\")"
@@ -49,7 +51,7 @@ class Suppressions:
             self._of_file += found
             return
         first = last = source.line_number(comment.start())
-        if not source.data[source.line_start(comment.start()) : comment.start()].strip(b" \t#/"):
+        if not source.data[source.line_start(comment.start()) : comment.start()].strip(b" \t#/*"):
             last = _next_statement(source, first)
         for number in range(first, _last_line_of_statement(source, last) + 1):
             self._by_line.setdefault(number, []).extend(found)
@@ -65,10 +67,19 @@ def _comments(source: Source) -> Iterator[re.Match[bytes]]:
     previous = -1
     for comment in re.finditer(_COMMENT, source.data):
         start = source.line_start(comment.start())
-        before = source.data[start : comment.start()] if start != previous else None
-        if before is not None and not (before.count(b"`") % 2 or before.count(b'"') % 2):
+        if start != previous and not _is_quoted(source, comment, source.data[start : comment.start()]):
             yield comment
         previous = start
+
+
+def _is_quoted(source: Source, comment: re.Match[bytes], before: bytes) -> bool:
+    has_apostrophes = source.language in (Language.CPP, Language.DOC, Language.TEXT, Language.CMAKE)
+    outside = before if has_apostrophes else re.sub(rb"""\\.|"[^"]*"|'[^']*'""", b"", before)
+    if any(outside.count(quote) % 2 for quote in (b"`", b'"', *(() if has_apostrophes else (b"'",)))):
+        return True
+    # A code block that shows the comment does not switch its whole document off.
+    is_for_a_document = bool(comment[3]) and source.language is Language.DOC
+    return is_for_a_document and source.data.count(b"```", 0, comment.start()) % 2 == 1
 
 
 def _lines(source: Source, first: int) -> Iterator[tuple[int, bytes]]:

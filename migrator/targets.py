@@ -58,6 +58,8 @@ class Targets:
         path = os.path.realpath(argument)
         if self._leaves_the_project(os.path.abspath(argument), path):
             self.remarks.append(f"Passed over {argument}: it is a symbolic link out of the project.")
+        elif not os.path.exists(path):
+            self.remarks.append(f"Passed over {argument}: it is a symbolic link that leads nowhere.")
         elif os.path.isdir(path):
             self._add_folder(self._scope(self._root_of(path, True)), path)
         else:

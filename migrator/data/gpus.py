@@ -25,10 +25,6 @@ def gpus_by_keyword() -> dict[str, Gpu]:
     return {keyword: gpu for gpu in gpus() for keyword in (gpu.keyword, gpu.legacy_keyword) if keyword}
 
 
-def family_members(family: str) -> list[Gpu]:
-    return [gpu for gpu in gpus() if gpu.family == family]
-
-
 def renamed(keyword: str) -> str | None:
     """The new keyword for a legacy one, in any letter case, that has a successor."""
     gpu = gpus_by_keyword().get(keyword.upper())

@@ -9,6 +9,8 @@ from migrator.source import Source
 from migrator.syntax.grammars import parse
 from migrator.syntax.statements import Statement, logical_line, slot_above
 
+# The tree takes a hundred times the text. A larger script is fixed all the same, and gets no comments.
+_LARGEST_PARSED = 1 << 20
 # A comment inside one of these would become part of it.
 _CLOSED = frozenset(
     (
@@ -38,6 +40,8 @@ class _Reading(NamedTuple):
 
 @remembered
 def _read(source: Source) -> _Reading:
+    if len(source.data) > _LARGEST_PARSED:
+        return _Reading([], -1)
     # The grammar knows neither CRLF nor the `${{ }}` of CI templates. Lengths stay as they are.
     text = source.data.replace(b"\\\r\n", b" \\\n").replace(b"\r\n", b"\n\n")
     text = re.sub(rb"\$\{\{[^{}\n]*\}\}", lambda template: b"_" * len(template[0]), text)

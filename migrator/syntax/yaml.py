@@ -13,6 +13,7 @@ from migrator.syntax.grammars import parse
 from migrator.syntax.statements import Statement, logical_line, slot_above
 
 MAX_NESTING = 200
+_LARGEST_PARSED = 768 << 10  # the tree may take several hundred times the text
 
 _PAIRS = ("block_mapping_pair", "flow_pair")
 _SCALARS = ("block_scalar", "plain_scalar", "single_quote_scalar", "double_quote_scalar")
@@ -60,6 +61,8 @@ def _refuse_deep_indentation(data: bytes) -> None:
 
 @remembered
 def outline(source: Source) -> Entry:
+    if len(source.data) > _LARGEST_PARSED:
+        raise MigrateError(f"{source.path} is larger than the limit of {_LARGEST_PARSED >> 10} KiB for YAML")
     _refuse_deep_indentation(source.data)
     root = Entry("file", 0, len(source.data), None)
     # The grammar gives up on bytes that are not UTF-8.
