@@ -7,7 +7,8 @@
   shuffle that reads lane 32 or above; a SYCL `reqd_sub_group_size` that one of the targets does not have.
 
 Shuffles with an explicit width, and code that keeps to groups of 32 throughout, are right and stay quiet. So
-does 64 in a project that declares only gfx9 targets. A tuning limit of 64 is a note.
+does 64 in a project that declares only gfx9 targets. A tuning limit of 64 is a note, as is 64 in a
+file or folder that is named for a gfx9 GPU.
 
 ## Why it matters
 gfx9 (MI50 to MI350) has 64 lanes, and gfx10 and later (Radeon) have 32. Such code compiles for both, and
@@ -59,6 +60,7 @@ TRIGGERS = {
 }
 
 _SIXTY_FOUR = rb"(?:6[34]?|0[xX]0*(?:3[fF]|40))[uUlL]*[ \t]*(?:[;,:)}>/\r\n]|if\b)"
+_NAMED_FOR_GFX9 = r"(?i)(?<![a-z])(?:gfx9\d|mi[1-3]\d0|cdna|wave_?64)"
 _WIDTH_NAME = rb"warp|wave|lanes|wf_|simd|group|vector_"
 
 
@@ -86,16 +88,23 @@ def check(source: Source, project: Project) -> Iterable[Finding]:
 
 
 def _find(unit: "Unit") -> Iterator[Finding]:
-    from ._wave.fixed_widths import fixed_widths, is_reported_where_set
+    from ._wave.fixed_widths import fixed_widths
+
+    is_for_gfx9 = not unit.declared() and re.search(_NAMED_FOR_GFX9, unit.file.path)
+    for finding in (*fixed_widths(unit), *_mixes(unit, 32)):
+        yield finding._replace(level=Level.NOTE) if is_for_gfx9 else finding
+    yield from _mixes(unit, 64)
+
+
+def _mixes(unit: "Unit", lanes: int) -> Iterator[Finding]:
+    from ._wave.fixed_widths import is_reported_where_set
     from ._wave.mixing import mixes, mixing_scopes
 
-    yield from fixed_widths(unit)
-    for lanes in unit.widths():
-        for scope in mixing_scopes(unit, lanes):
-            for mix in mixes(unit, scope):
-                if not is_reported_where_set(mix):
-                    level = Level.NOTE if mix.kind == "unread ladder" else Level.WARNING
-                    yield Finding(level, mix.expr.start, mix.expr.end, _message(mix))
+    for scope in mixing_scopes(unit, lanes) if lanes in unit.widths() else ():
+        for mix in mixes(unit, scope):
+            if not is_reported_where_set(mix):
+                level = Level.NOTE if mix.kind == "unread ladder" else Level.WARNING
+                yield Finding(level, mix.expr.start, mix.expr.end, _message(mix))
 
 
 def _message(mix: "Mix") -> str:
@@ -103,19 +112,19 @@ def _message(mix: "Mix") -> str:
 
     code, other_gpus = f"`{mix.expr.written}`", gpus_with(96 - mix.assumed)
     return {
-        "short ladder": f"these shuffles span 32 lanes, but {mix.other} counts whole waves, so on "
-        f"{other_gpus} half of each wave is left out; use `gfx_wave::reduce` or `gfx_wave::inclusive_scan`",
-        "unread ladder": f"these shuffles span 32 lanes, which is half a wave on {other_gpus}; if the whole "
-        f"wave is meant, use `gfx_wave::reduce`, and otherwise give them a width of 32",
+        "short ladder": f"These shuffles span 32 lanes, but {mix.other} counts whole waves, so on "
+        f"{other_gpus} half of each wave is left out. Use `gfx_wave::reduce` or `gfx_wave::inclusive_scan`.",
+        "unread ladder": f"These shuffles span 32 lanes, which is half a wave on {other_gpus}. If the whole "
+        "wave is meant, use `gfx_wave::reduce`, and otherwise give them a width of 32.",
         "broadcast": f"{code} counts its source from the start of the wave, in code that works in groups of "
-        f"{mix.assumed}, so on {other_gpus} a group reads the wrong lane; give it the group's width, as in "
-        "`gfx_wave::broadcast(value, lane, 32)`",
+        f"{mix.assumed}, so on {other_gpus} a group reads the wrong lane. Give it the group's width, as in "
+        "`gfx_wave::broadcast(value, lane, 32)`.",
         "lane number": f"{code} takes a wave to have {mix.assumed} lanes, but {mix.other} spans the real "
-        f"one, so the two disagree on {other_gpus}; use `gfx_wave::lane_id()` and `gfx_wave::size()`",
+        f"one, so the two disagree on {other_gpus}. Use `gfx_wave::lane_id()` and `gfx_wave::size()`.",
         "last lane": f"{code} takes lane {mix.assumed - 1} for the last, but {mix.other} scans the whole "
-        f"wave, so the total is elsewhere on {other_gpus}; use `gfx_wave::size() - 1`",
-        "branch": f"{code} gives every AMD GPU 64 lanes, so it is wrong on {other_gpus}; use "
-        "`gfx_wave::lane_id()` and `gfx_wave::size()`",
+        f"wave, so the total is elsewhere on {other_gpus}. Use `gfx_wave::size() - 1`.",
+        "branch": f"{code} gives every AMD GPU 64 lanes, so it is wrong on {other_gpus}. Use "
+        "`gfx_wave::lane_id()` and `gfx_wave::size()`.",
         "far shuffle": f"{code} makes a shuffle read lane 32 or above, which does not exist on {other_gpus}, "
-        f"so the result is wrong there; use `gfx_wave::reduce` or `gfx_wave::size()`",
+        "so the result is wrong there. Use `gfx_wave::reduce` or `gfx_wave::size()`.",
     }[mix.kind]

@@ -52,14 +52,14 @@ def _find(unit: "Unit") -> Iterator[Finding]:
         subject = "`warpSize`" if use.name == "warpSize" else f"`{use.name}`, which stands for `warpSize`,"
         message = (
             f"{subject} is used in {use.context}, but it is no constant since ROCm 7.0, so this does not "
-            f"compile; use `gfx_wave::size()` in a device function, and `gfx_wave::max_size` as a bound "
-            f"elsewhere"
+            "compile. Use `gfx_wave::size()` in a device function, and `gfx_wave::max_size` as a bound "
+            "elsewhere."
         )
         yield Finding(Level.ERROR, use.start, use.start + len(use.name), message)
     for macro, place in misused_macros(unit):
         effect = f"its use at {place} does not compile" if place else "it cannot size an array or a template"
         message = (
-            f"this macro stands for `warpSize`, which is no constant since ROCm 7.0, so {effect}; use "
-            "`gfx_wave::size()` in device code and `gfx_wave::query_size()` on the host"
+            f"This macro stands for `warpSize`, which is no constant since ROCm 7.0, so {effect}. Use "
+            "`gfx_wave::size()` in device code and `gfx_wave::query_size()` on the host."
         )
         yield Finding(Level.WARNING if place else Level.NOTE, macro.start, macro.value[1], message)

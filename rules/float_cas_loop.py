@@ -63,12 +63,12 @@ def _finding(loop: "SwapLoop") -> Finding:
     remedy = "`gfx_wave_atomic_add`" if "cmpxchg" in loop.swap.callee else "`gfx_wave::atomic_add`"
     if test := loop.float_test:
         message = (
-            f"this swap loop ends on `{test.written}`, which compares floats, so it never ends once the sum "
-            f"is NaN; compare the bits, or call {remedy}"
+            f"This swap loop ends on `{test.written}`, which compares floats, so it never ends once the sum "
+            f"is NaN. Compare the bits, or call {remedy}."
         )
         return Finding(Level.WARNING, test.start, test.end, message)
     message = (
-        "this swap loop is a float atomic add, which is slow under contention on the GPUs that have one in "
-        f"hardware; {remedy} uses the instruction where that is safe"
+        "This swap loop is a float atomic add, which is slow under contention on the GPUs that have one in "
+        f"hardware. {remedy} uses the instruction where that is safe."
     )
     return Finding(Level.NOTE, loop.swap.start, loop.swap.end, message)

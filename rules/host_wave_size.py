@@ -1,9 +1,9 @@
 """Host code reads a wave size that only the device pass of the compiler knows.
 
 ## What it finds
-A constant or macro that depends on `__GFX9__`, `__gfx90a__`, `__HIP_DEVICE_COMPILE__` and the like, in a host
-function that launches a kernel or allocates memory; in any other host function it is a note. Also HIP's own
-`warpSize`, or rocPRIM's constant, in any host function.
+In a host function: a constant or macro that depends on `__GFX9__`, `__gfx90a__`, `__HIP_DEVICE_COMPILE__` or
+the old wavefront macro; HIP's own `warpSize`; and rocPRIM's constant. It is a note in a function that an
+unknown macro may mark for the device.
 
 ## Why it matters
 Those macros are not defined in the host pass, which serves every target at once. With `__GFX9__ ? 64 : 32`
@@ -19,7 +19,6 @@ k<<<1, 4 * gfx_wave::query_size()>>>(out);  // after
 There is no fix: the answer is known only at run time, so what is computed from it cannot stay constant.
 """
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -35,25 +34,12 @@ if TYPE_CHECKING:
 
 TRIGGERS = {Language.CPP: (*WIDTH_WORDS, *TARGET_WORDS)}
 
-_LAUNCH = rb"<<<|Launch(?:Cooperative)?Kernel|LAUNCH_\w*KERNEL|dim3\b|[mM]alloc|std::vector<|new \w+\["
-_REMEDY = "ask the device at run time, with `gfx_wave::query_size()`"
+_WIDTH_NAMES = (b"arpSize", b"arp_size", b"WARP", b"WAVE_", b"aveSize", b"ave_size", b"avefront")
+_REMEDY = "Ask the device at run time, with `gfx_wave::query_size()`"
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
-    if not any(
-        word in source.data
-        for word in (
-            b"<<<",
-            b"Launch",
-            b"LAUNCH",
-            b"dim3",
-            b"alloc",
-            b"warpSize",
-            b"::warp_size",
-            b"_warp_size",
-            *TARGET_WORDS,
-        )
-    ):
+    if not any(word in source.data for word in (*_WIDTH_NAMES, b"<<<", b"dim3", *TARGET_WORDS)):
         return ()
     from ._wave.examining import examine
 
@@ -61,16 +47,15 @@ def check(source: Source, project: Project) -> Iterable[Finding]:
 
 
 def _find(unit: "Unit") -> Iterator[Finding]:
-    from ._wave.host_uses import host_uses
+    from ._wave.host_uses import host_uses, is_surely_host
 
     for use in host_uses(unit):
-        launches = re.compile(_LAUNCH).search(unit.source.data, use.function.body, use.function.end)
         if use.gpu is None:
             fault = "is the device's wave size, which host code gets wrong, or since ROCm 7.0 cannot read"
         else:
             fault = (
                 f"is {use.on_device} in device code for {use.gpu.target} but {use.on_host} here on the host, "
-                f"so the launch or buffer does not fit the kernel"
+                f"so what the host computes from it does not fit the kernel"
             )
-        level = Level.WARNING if launches or use.gpu is None else Level.NOTE
-        yield Finding(level, use.start, use.start + len(use.name), f"`{use.name}` {fault}; {_REMEDY}")
+        level = Level.WARNING if is_surely_host(unit.source, use.function) else Level.NOTE
+        yield Finding(level, use.start, use.start + len(use.name), f"`{use.name}` {fault}. {_REMEDY}.")

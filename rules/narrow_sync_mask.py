@@ -47,7 +47,7 @@ _CALLS = (
 
 TRIGGERS = in_gpu_code(*_CALLS, b"WARP", b"Warp", b"FULL_MASK", b"full_mask", b"FullMask")
 
-_REMEDY = "write `gfx_wave::full_mask()`, or call the `gfx_wave::` function that takes no mask"
+_REMEDY = "Write `gfx_wave::full_mask()`, or call the `gfx_wave::` function that takes no mask"
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
@@ -70,14 +70,14 @@ def _find(unit: "Unit") -> Iterator[Finding]:
                 continue
             message = (
                 f"`{mask.written}` is a 32-bit mask, and HIP's `{call.builtin.callee}` needs 64 bits at "
-                f"either width, so this does not compile for AMD; {_REMEDY}"
+                f"either width, so this does not compile for AMD. {_REMEDY}."
             )
             yield Finding(Level.ERROR, mask.start, mask.end, message)
             for each in own_constants(mask):
                 message = (
                     f"`{mask.name}` has 32 bits, so its use as a `_sync` mask at "
-                    f"{unit.source.cite(mask.start)} does not compile for AMD; make it 64 ones under HIP, or "
-                    f"{_REMEDY}"
+                    f"{unit.source.cite(mask.start)} does not compile for AMD. Make it 64 ones under HIP, or "
+                    "write `gfx_wave::full_mask()`."
                 )
                 yield Finding(Level.WARNING, each.start, each.value[1], message)
 
@@ -85,5 +85,5 @@ def _find(unit: "Unit") -> Iterator[Finding]:
 def _too_short(mask: str, lanes: int) -> str:
     return (
         f"`{mask}` names only {lanes} lanes, and a `_sync` mask must equal the active lanes, so it is wrong "
-        f"on a 64-lane GPU (MI50 to MI350); {_REMEDY}"
+        f"on a 64-lane GPU (MI50 to MI350). {_REMEDY}."
     )

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 TRIGGERS = in_gpu_code(b"__AMDGCN_WAVEFRONT_SIZE")
 
 _REMEDY = (
-    "use `gfx_wave::size()` or `gfx_wave::mask_t` in device code, and `gfx_wave::query_size()` on the host"
+    "Use `gfx_wave::size()` or `gfx_wave::mask_t` in device code, and `gfx_wave::query_size()` on the host"
 )
 
 
@@ -70,10 +70,10 @@ def _find(unit: "Unit") -> Iterator[Finding]:
             for setting, lanes in wrong_fallbacks(unit, directive):
                 message = (
                     f"`{name}` is gone in ROCm 7.2, so this fallback now sets `{setting.name}` on every GPU, "
-                    f"and is wrong on those with {lanes} lanes; {_REMEDY}"
+                    f"and is wrong on those with {lanes} lanes. {_REMEDY}."
                 )
                 yield Finding(Level.WARNING, setting.start, setting.value[1], message)
             effect = "so this test takes the same branch on every GPU"
         else:
             level, effect = Level.ERROR, "so this does not compile"
-        yield Finding(level, *word.span(), f"`{name}` is gone in ROCm 7.2, {effect}; {_REMEDY}")
+        yield Finding(level, *word.span(), f"`{name}` is gone in ROCm 7.2, {effect}. {_REMEDY}.")

@@ -69,8 +69,8 @@ def _find(unit: "Unit") -> Iterator[Finding]:
     for scope in unit.scopes([*names, *unit.names("(?i)(?:warp|wave|wavefront)_?size|lane_?id")], 64):
         for shift in narrow_shifts(unit, scope):
             message = (
-                f"`{shift.written}` shifts 32 bits by a lane number that reaches 63, {_LOST}; "
-                "write `gfx_wave::lane_bit(lane)` or `gfx_wave::lanes_below(lane)`"
+                f"`{shift.written}` shifts 32 bits by a lane number that reaches 63, {_LOST}. "
+                "Write `gfx_wave::lane_bit(lane)` or `gfx_wave::lanes_below(lane)`."
             )
             yield Finding(Level.WARNING, shift.start, shift.end, message)
 
@@ -80,11 +80,11 @@ def _message(sink: "Sink") -> str:
 
     callee = sink.expr.callee
     fault, remedy = {
-        "variable": (f"is kept in {sink.bits} bits", "declare the variable `gfx_wave::mask_t`"),
-        "store": (f"is stored in {sink.bits} bits", "keep masks in memory as `gfx_wave::mask64_t`"),
-        "cast": (f"is cast to {sink.bits} bits", "cast to `gfx_wave::mask_t`, or not at all"),
-        "return": (f"is returned in {sink.bits} bits", "return `gfx_wave::mask64_t`"),
-        "comparison": ("is compared with 32 ones", "compare with `gfx_wave::full_mask()`"),
+        "variable": (f"is kept in {sink.bits} bits", "Declare the variable `gfx_wave::mask_t`"),
+        "store": (f"is stored in {sink.bits} bits", "Keep masks in memory as `gfx_wave::mask64_t`"),
+        "cast": (f"is cast to {sink.bits} bits", "Cast to `gfx_wave::mask_t`, or not at all"),
+        "return": (f"is returned in {sink.bits} bits", "Return `gfx_wave::mask64_t`"),
+        "comparison": ("is compared with 32 ones", "Compare with `gfx_wave::full_mask()`"),
     }.get(sink.kind, (f"is given to `{callee}`, which takes 32 bits", ""))
-    remedy = remedy or f"use `gfx_wave::{NARROW_COUNTS.get(callee) or 'count'}` or a 64-bit function"
-    return f"the lane mask `{sink.mask.written}` {fault}, {_LOST}; {remedy}"
+    remedy = remedy or f"Use `gfx_wave::{NARROW_COUNTS.get(callee) or 'count'}` or a 64-bit function"
+    return f"The lane mask `{sink.mask.written}` {fault}, {_LOST}. {remedy}."

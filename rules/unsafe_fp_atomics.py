@@ -55,7 +55,7 @@ def _flags(source: Source, project: Project) -> Iterator[Finding]:
 
     start = uncommented(source).find(_FLAG)
     if start >= 0 and (hazard := hazard_under_flag(project, source)):
-        remedy = "drop the flag, or add to that memory with `gfx_wave::atomic_add`"
+        remedy = "Drop the flag, or add to that memory with `gfx_wave::atomic_add`"
         yield _finding(start, start + len(_FLAG), _FLAG.decode(), hazard, remedy)
 
 
@@ -67,13 +67,13 @@ def _calls(unit: "Unit") -> Iterator[Finding]:
     for scope in unit.scopes(["unsafeAtomicAdd"], 64):
         for call in scope.calls("unsafeAtomicAdd"):
             if hazard := hazard_of_call(unit, call):
-                finding = _finding(call.start, call.end, call.callee, hazard, "use `gfx_wave::atomic_add`")
+                finding = _finding(call.start, call.end, call.callee, hazard, "Use `gfx_wave::atomic_add`")
                 yield with_outcome(finding, rewrite_unsafe_add(unit, call) if hazard.is_certain else None)
 
 
 def _finding(start: int, end: int, name: str, hazard: "Hazard", remedy: str) -> Finding:
     message = (
         f"`{name}` picks the hardware's float add, which on {hazard.gpus} loses updates to fine-grained "
-        f"memory, and {hazard.evidence}; {remedy}"
+        f"memory, and {hazard.evidence}. {remedy}."
     )
     return Finding(Level.WARNING if hazard.is_certain else Level.NOTE, start, end, message)

@@ -61,8 +61,8 @@ def _find(unit: "Unit") -> Iterator[Finding]:
             for access, layout, is_certain in misfits(unit, scope):
                 message = (
                     f"`{access.written}` is indexed by the wave size, but {layout}, so on {gpus_with(lanes)} "
-                    f"it {'uses' if is_certain else 'may use'} the wrong element; index by the layout's own "
-                    f"constant, as `gfx_wave::pair_list` does, or size it by `gfx_wave::max_size` or "
-                    f"`gfx_wave::min_size`"
+                    f"it {'uses' if is_certain else 'may use'} the wrong element. Index by the layout's own "
+                    "constant, as `gfx_wave::pair_list` does, or size it by `gfx_wave::max_size` or "
+                    "`gfx_wave::min_size`."
                 )
                 yield Finding(Level.WARNING if is_certain else Level.NOTE, access.start, access.end, message)

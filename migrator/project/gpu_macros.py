@@ -42,6 +42,7 @@ class Pass(NamedTuple):
 
     gpu: Gpu | None
     device: bool = True
+    has_wavefront_macro: bool = False  # as compilers had before ROCm 7.2
 
 
 def gpu_named(target: str) -> Gpu | None:
@@ -71,6 +72,8 @@ def names_gpu(macro: str, gpu: Gpu) -> bool:
 def builtin_value(name: str, run: Pass) -> int | None:
     """The macro's value, with 0 for undefined. None where its name does not tell."""
     gpu = run.gpu
+    if name in WAVEFRONT_MACROS and gpu and run.has_wavefront_macro:
+        return gpu.lanes if run.device else 64
     if name in WAVEFRONT_MACROS or (name in _VERSIONS and not gpu and "clang" not in name):
         return 0
     if name in _VERSIONS:

@@ -24,7 +24,7 @@ from .width_settings import Setting, follows_target, lanes_set, setting_value, s
 
 _NAMES_AMD = re.compile(r"HIP|ROCM|AMD|(?<![a-z])(?:hip|rocm|amd)|Hip|Rocm")
 _USES_WAVE = re.compile(rb"(?i)shfl|ballot|lane_?id")
-_REMEDY = "use `gfx_wave::size()` in device code and `gfx_wave::query_size()` on the host"
+_REMEDY = "Use `gfx_wave::size()` in device code and `gfx_wave::query_size()` on the host"
 
 
 def fixed_widths(unit: Unit) -> Iterator[Finding]:
@@ -43,10 +43,10 @@ def fixed_widths(unit: Unit) -> Iterator[Finding]:
 def _message(name: str, role: str) -> str:
     if role == "limit":
         fault = f"allows 64 lanes on every AMD GPU, which is more than a wave on {gpus_with(32)}"
-        return f"`{name}` {fault}; {_REMEDY}"
+        return f"`{name}` {fault}. {_REMEDY}."
     return (
         f"`{name}` is set for 64 lanes on every AMD GPU, so lane numbers, masks and reductions that use it "
-        f"are wrong on {gpus_with(32)}; {_REMEDY}, or declare only gfx9 targets"
+        f"are wrong on {gpus_with(32)}. {_REMEDY}, or declare only gfx9 targets."
     )
 
 

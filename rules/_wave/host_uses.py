@@ -6,23 +6,24 @@ from typing import NamedTuple
 
 from migrator.data.gpus import Gpu
 from migrator.memo import remembered
+from migrator.project.compilation import Compilation
 from migrator.project.gpu_macros import Pass
 from migrator.source import Source, decode, encode
 from migrator.syntax.cpp_definitions import defined_names
-from migrator.syntax.cpp_functions import Function, function_at, head, is_host_only
+from migrator.syntax.cpp_functions import Function, function_at, is_host_only, statements
 from migrator.syntax.cpp_words import Vocabulary, vocabulary
-from migrator.syntax.preprocessor import branch_at, code
+from migrator.syntax.preprocessor import branch_at, code, directive_at
 
 from .constant_uses import builtin_uses, constant_uses
 from .expressions import Expr
 from .lookup import returned
-from .scope import expression_at, scope_of
+from .scope import Scope, expression_at, scope_of
 from .unit import Unit
 from .values import value
 from .width_settings import width_settings
 
 _DEVICE_ONLY = (b"__GFX", b"__gfx", b"__HIP_DEVICE_COMPILE__", b"__HIP_ARCH_HAS")
-_LAUNCH = re.compile(rb"<<<|LaunchKernel|dim3\b|Malloc")
+_LAUNCH = re.compile(rb"<<<|Launch(?:Cooperative)?Kernel|LAUNCH_\w*KERNEL|dim3\b|Malloc")
 
 
 class HostUse(NamedTuple):
@@ -56,11 +57,14 @@ def _device_only_uses(unit: Unit, gpu: Gpu | None) -> Iterator[HostUse]:
         uses += [(name, at) for at in places if not is_own]
     for name, at in uses:
         function = _host_function(unit, gpu, at, name)
-        # A word in capitals may be a macro that marks the function for the device.
-        if function and (
-            _launches(source, function) or not re.search(rb"\b[A-Z_]{2,}\b|__", head(source, function))
-        ):
+        if function and is_surely_host(source, function):
             yield HostUse(name, at, function)
+
+
+def is_surely_host(source: Source, function: Function) -> bool:
+    """A word in capitals may be a macro that marks the function for the device, unless it launches."""
+    marks = re.sub(rb"<[^<>]*>", b"", statements(source)[function.start : function.name_start])
+    return _launches(source, function) or not re.search(rb"\b[A-Z_]{2,}\b|__(?!host__)[a-z]", marks)
 
 
 def _launches(source: Source, function: Function) -> bool:
@@ -119,23 +123,26 @@ def _differing(unit: Unit, lanes: int) -> dict[str, tuple[int, int]]:
 
 
 def _in_both_passes(unit: Unit, lanes: int, name: str) -> tuple[int, int] | None:
-    device = unit.device(lanes)
-    numbers = []
-    for compilation in (device, unit.compilation(Pass(device.run.gpu, device=False))):
-        values = set()
-        for each in compilation.definitions(name, True):
-            if each.kind == "function" and each.function:
-                values |= {
-                    value(result) for result in returned(scope_of(compilation, each.source, each.function))
-                }
-            else:
-                expr = expression_at(compilation, each.source, each.value)
-                values.add(value(expr) if expr else None)
-        number = values.pop() if len(values) == 1 else None
-        if number is None:
-            return None
-        numbers.append(number)
-    return (numbers[0], numbers[1]) if numbers[0] != numbers[1] and max(numbers) > 1 else None
+    """The device's value and the host's, if they differ under today's compiler or the one before."""
+    gpu = unit.device(lanes).run.gpu
+    for is_older in (False, True):
+        device, host = (_value(unit.compilation(Pass(gpu, side, is_older)), name) for side in (True, False))
+        if device is not None and host is not None and device != host and max(device, host) > 1:
+            return device, host
+    return None
+
+
+def _value(compilation: Compilation, name: str) -> int | None:
+    values: set[int | None] = set()
+    for each in compilation.definitions(name, True):
+        if each.kind == "function" and each.function:
+            values |= {
+                value(result) for result in returned(scope_of(compilation, each.source, each.function))
+            }
+        else:
+            expr = expression_at(compilation, each.source, each.value)
+            values.add(value(expr) if expr else None)
+    return values.pop() if len(values) == 1 else None
 
 
 def _host_function(unit: Unit, gpu: Gpu | None, at: int, name: str) -> Function | None:
@@ -144,14 +151,21 @@ def _host_function(unit: Unit, gpu: Gpu | None, at: int, name: str) -> Function 
         return None
     if not (_launches(unit.source, function) if function.is_macro else is_host_only(unit.source, function)):
         return None
-    if host.reaches(unit.source, at) is False:
-        return None
     scope = scope_of(host, unit.source, function)
+    is_tested = not function.is_macro and directive_at(unit.source, at)
+    if is_tested or host.reaches(unit.source, at) is False or _is_fragment(scope, function):
+        return None
     expr = scope.at(at, len(name))
     in_lambda = any(each.kind == "lambda_expression" and _may_be_device(each) for each in expr.ancestors())
     is_qualified = unit.source.data.endswith(b"::", 0, at)
     declared = not is_qualified and any(scope.variable(use) for use in scope.uses(name) if use.start <= at)
     return None if in_lambda or declared else function
+
+
+def _is_fragment(scope: Scope, function: Function) -> bool:
+    """In a template for a generator, stray braces can make part of a kernel look like a function."""
+    is_statement = function.name in ("", "if", "for", "while", "switch", "constexpr")
+    return is_statement or ("threadIdx" in scope.words and not _launches(scope.source, function))
 
 
 def _may_be_device(lambda_: Expr) -> bool:

@@ -26,7 +26,7 @@ def python_widths(unit: Unit) -> Iterator[Finding]:
         name = decode(choice["name"] or b"".join(above[-1:])).rpartition(".")[2]
         if role_of(name) == "size" and not in_line_comment(file, choice.start("number")):
             message = (
-                f"`{name}` is 64 on every AMD GPU, so kernels that use it are wrong on {gpus_with(32)}; "
-                "read `warpSize` from the device's properties"
+                f"`{name}` is 64 on every AMD GPU, so kernels that use it are wrong on {gpus_with(32)}. "
+                "Read `warpSize` from the device's properties."
             )
             yield Finding(Level.WARNING, *choice.span("number"), message)

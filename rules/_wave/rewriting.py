@@ -35,7 +35,7 @@ def with_rewrite(unit: Unit, finding: Finding) -> Finding:
 
 def with_outcome(finding: Finding, outcome: Fix | str | None) -> Finding:
     if isinstance(outcome, str):
-        message = f"{finding.message} (not rewritten: {outcome})"
+        message = f"{finding.message} It is not rewritten: {outcome}."
         held = "" if finding.level is Level.NOTE else "no sound rewrite of the function is known"
         return finding._replace(message=message, held=held)
     return finding._replace(fix=outcome)
@@ -49,9 +49,9 @@ def begin(unit: Unit, function: Function, needs_device: bool = True) -> Plan:
     if _is_before_cpp17(unit):
         raise Unsound("the build asks for a C++ older than 17, which the kernel set needs")
     if function.is_macro:
-        raise Unsound("it is in a macro")
+        raise Unsound("the code is in a macro")
     if is_host_only(source, function) and not _is_in_device_pass(unit, function):
-        raise Unsound("it is not marked as device code")
+        raise Unsound("the function is not marked as device code")
     if needs_device and not is_device_only(source, function) and not _is_in_device_pass(unit, function):
         raise Unsound("the host compiles this function too")
     plan = Plan(unit, scope_of(unit.device(64), source, function))
@@ -125,7 +125,7 @@ def _assumed_widths(plan: Plan) -> set[int]:
 
 def _take_whole_wave(plan: Plan, assumed: set[int]) -> None:
     if len(assumed) > 1:
-        raise Unsound("it counts by both 32 and 64")
+        raise Unsound("the function counts by both 32 and 64")
     for width in assumed:
         widen(plan, width)
     has_new_masks = widen_masks(plan)

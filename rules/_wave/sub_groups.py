@@ -33,8 +33,8 @@ def required_sizes(unit: Unit) -> Iterator[Finding]:
         for span, lanes in places:
             if lanes in unit.widths() and unit.device(lanes).reaches(source, size.start()):
                 message = (
-                    f"a kernel requires sub-groups of {96 - lanes}, so it cannot be built or launched on "
-                    f"{gpus_with(lanes)}; choose the size by target, or read it from the sub-group"
+                    f"A kernel requires sub-groups of {96 - lanes}, so it cannot be built or launched on "
+                    f"{gpus_with(lanes)}. Choose the size by target, or read it from the sub-group."
                 )
                 yield Finding(Level.WARNING, *span, message)
 
@@ -53,6 +53,6 @@ def _one_size_for_amd(unit: Unit, name: str) -> Iterator[Finding]:
         if expr and value(expr) is None and not is_chosen:
             message = (
                 f"`{name}` requires one sub-group size of every AMD GPU, so the kernel is wrong either on "
-                f"{gpus_with(64)} or on {gpus_with(32)}; choose it by target"
+                f"{gpus_with(64)} or on {gpus_with(32)}. Choose it by target."
             )
             yield Finding(Level.WARNING, each.start, each.value[1], message)

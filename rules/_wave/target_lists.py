@@ -60,8 +60,8 @@ def judge(
     first = (harmed or later)[0]
     effect = f"gets {96 - first.lanes} lanes and has {first.lanes}" if got[first] else "gets no width"
     message = (
-        f"this list of targets picks the wave size and misses {_names(missed)}, so {first.target} {effect}; "
-        "add them, or use `gfx_wave::size()` in device code"
+        f"This list of targets picks the wave size and misses {_names(missed)}, so {first.target} {effect}. "
+        "Add them, or use `gfx_wave::size()` in device code."
     )
     fix = _completion(entries, right, missed) if harmed and not set(missed) & set(listed) else None
     return Finding(Level.WARNING if harmed else Level.NOTE, *span, message, fix)
