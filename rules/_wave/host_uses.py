@@ -9,7 +9,7 @@ from migrator.memo import remembered
 from migrator.project.compilation import Compilation
 from migrator.project.gpu_macros import Pass
 from migrator.source import Source, decode, encode
-from migrator.syntax.cpp_definitions import defined_names
+from migrator.syntax.cpp_definitions import defined_names, wave_functions
 from migrator.syntax.cpp_functions import Function, function_at, is_host_only, statements
 from migrator.syntax.cpp_words import Vocabulary, vocabulary
 from migrator.syntax.preprocessor import branch_at, code, directive_at
@@ -76,7 +76,12 @@ def _seeds(source: Source) -> frozenset[str]:
     """The widths that a file may pick by a device-only macro."""
     if not any(word in source.data for word in (*_DEVICE_ONLY, b"__AMDGCN_WAVEFRONT", b"= warpSize")):
         return frozenset()
-    return frozenset(setting.name for setting in width_settings(source) if setting.role != "limit")
+    return frozenset(
+        setting.name
+        for setting in width_settings(source)
+        if setting.role != "limit"
+        and (setting.name in defined_names(source) or setting.name in wave_functions(source))
+    )
 
 
 @remembered
@@ -110,16 +115,23 @@ def _in_target_branches(source: Source) -> set[str]:
 
 def _differing(unit: Unit, lanes: int) -> dict[str, tuple[int, int]]:
     """The names in the file whose value differs between the passes, because a width does."""
-    files = (unit.source, *unit.symbols.headers())
-    names = {name for each in files for name in _seeds(each)}
-    if any(word in unit.source.data for word in _DEVICE_ONLY):
-        names |= _in_target_branches(unit.source)
-    found = {name: values for name in sorted(names) if (values := _in_both_passes(unit, lanes, name))}
-    if found:
-        derived = {name for each in files for seed in found for name in _made_from(each, seed)}
-        others = sorted(derived.intersection(vocabulary(unit.source).words) - names)
-        found |= {name: values for name in others if (values := _in_both_passes(unit, lanes, name))}
-    return found
+    return {name: values for name in _suspects(unit) if (values := _in_both_passes(unit, lanes, name))}
+
+
+@remembered
+def _suspects(unit: Unit) -> list[str]:
+    """By the text alone: the widths, and what is made from them, that host code here may read."""
+    source, files = unit.source, (unit.source, *unit.symbols.headers())
+    seeds = {name for each in files for name in _seeds(each)}
+    if any(word in source.data for word in _DEVICE_ONLY):
+        seeds |= _in_target_branches(source)
+    names = seeds | {name for each in files for seed in seeds for name in _made_from(each, seed)}
+    holders = ((name, function_at(source, at)) for name in names for at in vocabulary(source).places(name))
+    return sorted({name for name, function in holders if function and _may_be_host(source, function)})
+
+
+def _may_be_host(source: Source, function: Function) -> bool:
+    return _launches(source, function) if function.is_macro else is_host_only(source, function)
 
 
 def _in_both_passes(unit: Unit, lanes: int, name: str) -> tuple[int, int] | None:
@@ -149,7 +161,7 @@ def _host_function(unit: Unit, gpu: Gpu | None, at: int, name: str) -> Function 
     host, function = unit.compilation(Pass(gpu, device=False)), function_at(unit.source, at)
     if function is None or at < function.body:
         return None
-    if not (_launches(unit.source, function) if function.is_macro else is_host_only(unit.source, function)):
+    if not _may_be_host(unit.source, function):
         return None
     scope = scope_of(host, unit.source, function)
     is_tested = not function.is_macro and directive_at(unit.source, at)

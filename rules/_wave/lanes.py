@@ -135,7 +135,7 @@ def names_a_lane(split: Split) -> bool:
     if outer.op in ("==", "!="):
         return any(value(part) in (0, split.width - 1) for part in outer.parts)
     is_slot = outer.kind == "subscript_expression" and not split.is_lane
-    return is_slot or outer.op in ("<<", "!", ">=") or not split.thread
+    return is_slot or bool(wave_call(outer)) or outer.op in ("<<", "!", ">=") or not split.thread
 
 
 def is_lane_of_wave(unit: Unit, expr: Expr, depth: int = 6) -> bool:

@@ -164,6 +164,8 @@ def _ignores_group(unit: Unit, call: WaveCall, assumed: int) -> bool:
     if loop and loop.op == "<" and variable and variable.initial and value(variable.initial) == 0:
         return value(loop.parts[-1]) == assumed
     inner = next((each.uncast for _, each in meanings(source)), source)
+    if inner.op in ("%", "&") and value(inner.parts[-1]) == assumed - (inner.op == "&"):
+        return True
     parts = inner.parts if inner.op in ("+", "-", "^") else [source]
     numbers = [traced_split(unit, part) for part in parts if value(part) is None]
     return bool(numbers) and all(each and each.is_lane and each.width == assumed for each in numbers)

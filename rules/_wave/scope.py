@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from migrator.memo import Memo, remembered
 from migrator.project.compilation import Compilation
+from migrator.project.symbols import Symbols
 from migrator.source import Source
 from migrator.syntax import cpp_functions
 from migrator.syntax.cpp_functions import Function, statements
@@ -53,12 +54,14 @@ class Scope(Memo):
         self.span = span
         self.call = call
         self.wrappers: int = call.scope.wrappers + 1 if call else 0
-        self.text, self._vocabulary = _read(source, function, span, compilation.unread(source, *span))
+        self.text, self._vocabulary = _read(
+            compilation.symbols, source, function, span, compilation.unread(source, *span)
+        )
         self.words = self._vocabulary.words  # like `text`, only of the branches that this pass reads
 
     @cached_property
     def is_expression(self) -> bool:
-        return _parsed(self.source, self.function, self.span)[1]
+        return _parsed(self.compilation.symbols, self.source, self.function, self.span)[1]
 
     @cached_property
     def shift(self) -> int:
@@ -67,7 +70,7 @@ class Scope(Memo):
     @cached_property
     def root(self) -> Expr:
         """Most functions are dismissed by their words, and never parsed."""
-        return Expr(_parsed(self.source, self.function, self.span)[0], self)
+        return Expr(_parsed(self.compilation.symbols, self.source, self.function, self.span)[0], self)
 
     def at(self, start: int, length: int = 1) -> Expr:
         first = start - self.shift
@@ -149,9 +152,10 @@ def _text(source: Source, function: Function | None, span: _Span) -> bytes:
     return (statements(source) if function and not function.is_macro else code(source))[span[0] : span[1]]
 
 
+# These two are kept for as long as one file is examined, and not with the source: trees are large.
 @remembered
 def _read(
-    source: Source, function: Function | None, span: _Span, unread: tuple[_Span, ...]
+    _owner: Symbols, source: Source, function: Function | None, span: _Span, unread: tuple[_Span, ...]
 ) -> tuple[bytes, Vocabulary]:
     text = bytearray(_text(source, function, span))
     for start, end in unread:
@@ -160,7 +164,7 @@ def _read(
 
 
 @remembered
-def _parsed(source: Source, function: Function | None, span: _Span) -> tuple["Node", bool]:
+def _parsed(_owner: Symbols, source: Source, function: Function | None, span: _Span) -> tuple["Node", bool]:
     text = _text(source, function, span)
     expression = None if function and not function.is_macro else parse_expression(text)
     return (expression, True) if expression else (parse_statements(text), False)
