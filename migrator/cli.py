@@ -1,6 +1,5 @@
 """The `migrate` command: its flags."""
 
-import atexit
 import gc
 import os
 import sys
@@ -87,10 +86,7 @@ def main(**given: Any) -> None:
         raise click.UsageError("--install-kernels checks no files, and goes alone.")
     if given["statistics"] and given["output_format"] not in ("full", "concise", "json"):
         raise click.UsageError(f"--statistics has no {given['output_format']} format.")
-    # A run keeps most of what it makes, so collecting is mostly wasted, and at exit wholly.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
-    # A run builds many objects and frees few, so frequent collections would only cost time.
+    # A run keeps most of what it makes, so collecting is mostly wasted.
     gc.set_threshold(200_000)
     try:
         status = _dispatch(given)
