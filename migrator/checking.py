@@ -10,7 +10,7 @@ from migrator.languages import Language, language_by_content, language_by_name
 from migrator.project.tree import Project
 from migrator.project.vendored import vendored_root
 from migrator.registry import UNUSED_SUPPRESSION, Rule, known_rules
-from migrator.search import Words
+from migrator.search import Words, search_for
 from migrator.source import Source
 from migrator.suppression import EVERY_RULE, Suppression, suppressions
 from migrator.validation import unknown
@@ -82,20 +82,20 @@ class Checker:
         if language is None:
             return False
         words = Words(word for rule in self._rules for word in rule.triggers.get(language, ()))
-        return bool(words.found_in(head)) or any(map(words.found_in, parts))
+        return words.any_in(head) or any(map(words.any_in, parts))
 
     def _triggers(self, language: Language) -> Words:
         if language not in self._words:
             # A file whose name tells nothing may turn out to be in any language.
             languages = list(Language) if language is Language.TEXT else [language]
-            self._words[language] = Words(
-                word for rule in self._rules for each in languages for word in rule.triggers.get(each, ())
+            self._words[language] = search_for(
+                *(word for rule in self._rules for each in languages for word in rule.triggers.get(each, ()))
             )
         return self._words[language]
 
 
 def _is_foreign(project: Project, path: str) -> bool:
-    return bool(vendored_root(project, path)) or files.goes_through_link(project.root, path)
+    return bool(vendored_root(project, path)) or project.is_behind_link(path)
 
 
 def _unused(source: Source, idle: list[Suppression], ran: list[Rule]) -> Iterator[Diagnostic]:

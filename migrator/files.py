@@ -121,8 +121,3 @@ def read_in_parts(path: str) -> Iterator[bytes]:
         while part := file.read(1 << 20):
             yield tail + part
             tail = part[-256:]
-
-
-def goes_through_link(root: str, path: str) -> bool:
-    full = os.path.join(os.path.realpath(root), path)
-    return os.path.realpath(full) != full

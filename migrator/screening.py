@@ -82,7 +82,7 @@ class Screen:
             return "is excluded"
         if vendored_root(project, path):
             return "is in a copy of Kokkos"
-        if path.startswith("/") or files.goes_through_link(project.root, path):
+        if path.startswith("/") or project.is_behind_link(path):
             return "is behind a symbolic link, or outside the project"
         if project.source(path) is None and project.exists(path) and path not in project.edited:
             return "cannot be read as source"

@@ -1,6 +1,7 @@
 """The byte search that picks the files worth reading. It is the only source of candidates."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
@@ -28,12 +29,33 @@ class Words:
             for start in range(0, len(keys), _MOST_FOR_SIMD)
         ]
 
+    def any_in(self, data: bytes) -> bool:
+        return bool(self._matches(data))
+
+    def starts_in(self, data: bytes) -> list[int]:
+        """Where a word contains another, only the inner one is found."""
+        return [start for _, start, _ in self._matches(data)]
+
     def found_in(self, data: bytes) -> set[bytes]:
-        matches = []
-        for automaton in self._automata:
-            matches += automaton.find_matches_as_indexes(data)
+        matches = self._matches(data)
         if not matches:
             return set()
         reach = len(self._words[-1])
         surroundings = b"\0".join({data[max(0, start - reach) : end + reach] for _, start, end in matches})
         return {word for word in self._words if word in surroundings}
+
+    def _matches(self, data: bytes) -> list[tuple[int, int, int]]:
+        matches = []
+        for automaton in self._automata:
+            matches += automaton.find_matches_as_indexes(data)
+        return matches
+
+
+@lru_cache(maxsize=128)
+def search_for(*words: bytes) -> Words:
+    """A search costs more to build than to run."""
+    return Words(words)
+
+
+def holds(data: bytes, *words: bytes) -> bool:
+    return search_for(*words).any_in(data)

@@ -34,6 +34,7 @@ from typing import TYPE_CHECKING
 from migrator.findings import Finding, Level
 from migrator.languages import Language
 from migrator.project.tree import Project
+from migrator.search import holds
 from migrator.source import Source
 
 from ._gpu_triggers import SHUFFLE_WORDS, WIDTH_WORDS
@@ -66,10 +67,10 @@ _WIDTH_NAME = rb"warp|wave|lanes|wf_|simd|group|vector_"
 
 def _may_hold_a_fault(source: Source) -> bool:
     data = source.data
-    if any(word in data for word in (*_CALLS, *_BY_64)):
+    if holds(data, *_CALLS, *_BY_64):
         return True
     if source.language is Language.PYTHON:
-        return any(word in data for word in (b"64 if", b"else 64", b"= 64", b"return 64")) and bool(
+        return holds(data, b"64 if", b"else 64", b"= 64", b"return 64") and bool(
             re.search(rb"hip|HIP|rocm|ROCM", data)
         )
     if b"threadIdx" in data and re.search(rb"& ?(?:31|0x1[fF])|% ?32", data):

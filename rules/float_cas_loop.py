@@ -30,6 +30,7 @@ from typing import TYPE_CHECKING
 
 from migrator.findings import Finding, Level
 from migrator.project.tree import Project
+from migrator.search import holds
 from migrator.source import Source
 
 from ._gpu_triggers import in_gpu_code
@@ -42,7 +43,7 @@ TRIGGERS = in_gpu_code(b"atomicCAS", b"atomic_cmpxchg", b"atom_cmpxchg")
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
-    if not any(word in source.data for word in (b"float", b"double")):
+    if not holds(source.data, b"float", b"double"):
         return ()
     from ._wave.examining import examine
 

@@ -25,6 +25,7 @@ from typing import TYPE_CHECKING
 from migrator.findings import Finding, Level
 from migrator.languages import Language
 from migrator.project.tree import Project
+from migrator.search import holds
 from migrator.source import Source
 
 from ._gpu_triggers import TARGET_WORDS, WIDTH_WORDS
@@ -39,7 +40,7 @@ _REMEDY = "Ask the device at run time, with `gfx_wave::query_size()`"
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
-    if not any(word in source.data for word in (*_WIDTH_NAMES, b"<<<", b"dim3", *TARGET_WORDS)):
+    if not holds(source.data, *_WIDTH_NAMES, b"<<<", b"dim3", *TARGET_WORDS):
         return ()
     from ._wave.examining import examine
 

@@ -27,6 +27,7 @@ from typing import TYPE_CHECKING
 
 from migrator.findings import Finding, Level
 from migrator.project.tree import Project
+from migrator.search import holds
 from migrator.source import Source
 
 from ._gpu_triggers import SHUFFLE_WORDS, in_gpu_code
@@ -51,7 +52,7 @@ _REMEDY = "Write `gfx_wave::full_mask()`, or call the `gfx_wave::` function that
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
-    if not any(word in source.data for word in _CALLS) and not re.search(rb"0[xX][fF']{9}", source.data):
+    if not holds(source.data, *_CALLS) and not re.search(rb"0[xX][fF']{9}", source.data):
         return ()
     from ._wave.examining import examine
 

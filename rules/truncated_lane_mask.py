@@ -32,6 +32,7 @@ from typing import TYPE_CHECKING
 
 from migrator.findings import Finding, Level
 from migrator.project.tree import Project
+from migrator.search import holds
 from migrator.source import Source
 
 from ._gpu_triggers import MASK_WORDS, in_gpu_code
@@ -47,9 +48,7 @@ _LOST = "so lanes 32 to 63 are lost on a 64-lane GPU (MI50 to MI350)"
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
-    if not any(word in source.data for word in (*MASK_WORDS, b"read_exec")) and not re.search(
-        _LANE_BIT, source.data
-    ):
+    if not holds(source.data, *MASK_WORDS, b"read_exec") and not re.search(_LANE_BIT, source.data):
         return ()
     from ._wave.examining import examine
 

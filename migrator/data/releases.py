@@ -49,6 +49,7 @@ def between(oldest: Version, newest: Version | None = None) -> tuple[Version, ..
     return inside or (next((release for release in releases() if release >= oldest), releases()[-1]),)
 
 
+@cache
 def named(text: str) -> tuple[Version, ...]:
     """The releases that a pin may stand for: `4.2` for a series, `4.1.99` for the work after one."""
     pinned = version(text)

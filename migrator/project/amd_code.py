@@ -16,14 +16,18 @@ from migrator.project.gpu_build import (
 from migrator.project.includes import includers, includes, is_header
 from migrator.project.symbols import Symbols
 from migrator.project.tree import Project
+from migrator.search import search_for
 from migrator.source import Source, encode
 from migrator.syntax import cmake
 from migrator.syntax.preprocessor import code
 
+_AMD_WORDS = (
+    *(b"hip", b"HIP", b"ROCM", b"rocm", b"rocprim", b"amdgcn", b"AMDGCN", b"__gfx", b"__GFX"),
+    *(b"_AMD_G", b"_ARCH_VEGA", b"_ARCH_NAVI", b"unsafeAtomicAdd"),
+)
+# Matches at each of those words, except in `chip` or `SHIP`.
 _AMD_SIGN = re.compile(
-    rb"hip(?<![a-z]hip)(?:/|[A-Z]\w)|HIP(?<![A-Z]HIP)(?:_|CC|SYCL|\b)|ROCM|amdgcn|AMDGCN|__gfx\d|__GFX\d"
-    rb"|_AMD_G|_ARCH_(?:VEGA|NAVI)|roc(?:prim|m)"
-    rb"|is_hip|version\.hip|unsafeAtomicAdd"
+    rb"(?<![a-z])hip(?:/|[A-Z]\w)|(?:(?<=is_)|(?<=version\.))hip|(?<![A-Z])HIP(?:_|CC|SYCL|\b)|(?!hip|HIP)"
 )
 _NVIDIA_ONLY = re.compile(
     rb'asm[^;"]{0,40}"[^;]{0,200}?(?:\.(?:sync|aligned|global|shared|[usbf](?:16|32|64))\b|%%?laneid)'
@@ -41,10 +45,11 @@ def shows_amd(source: Source) -> bool:
     """By its own extension, includes, calls or branches."""
     if ".hip." in f"{source.name}.":
         return True
-    mentioned = bool(_AMD_SIGN.search(source.data))
-    if not mentioned or source.language is not Language.CPP:
-        return mentioned
-    return bool(_AMD_SIGN.search(code(source)) or re.search(rb'(?m)^\s*#\s*include\s*"hip/', source.data))
+    signs = [at for at in search_for(*_AMD_WORDS).starts_in(source.data) if _AMD_SIGN.match(source.data, at)]
+    if not signs or source.language is not Language.CPP:
+        return bool(signs)
+    is_in_code = any(not code(source)[at : at + 1].isspace() for at in signs)
+    return is_in_code or bool(re.search(rb'(?m)^\s*#\s*include\s*"hip/', source.data))
 
 
 def is_opencl(source: Source) -> bool:

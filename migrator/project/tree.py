@@ -7,7 +7,7 @@ from contextlib import suppress
 from migrator import files
 from migrator.languages import Language, language_by_content, language_by_name
 from migrator.memo import Memo, remembered
-from migrator.search import Words
+from migrator.search import search_for
 from migrator.settings import Settings
 from migrator.source import Source
 
@@ -60,6 +60,13 @@ class Project(Memo):
     def exists(self, path: str) -> bool:
         return path in self.edited or os.path.lexists(f"{self.root}/{path}")
 
+    @remembered
+    def is_behind_link(self, path: str) -> bool:
+        """Whether the path is a symbolic link, passes through one, or leaves the root."""
+        folder, _, name = path.rpartition("/")
+        is_link = name == ".." or os.path.islink(f"{self.root}/{path}")
+        return is_link or (bool(folder) and self.is_behind_link(folder))
+
     def git(self, *arguments: str) -> bytes | None:
         return files.git(self.root, *arguments)
 
@@ -94,10 +101,10 @@ class Project(Memo):
         return self.search_in(words, (path for language in languages for path in groups.get(language, ())))
 
     def search_in(self, words: Iterable[bytes], paths: Iterable[str]) -> Iterator[Source]:
-        wanted, kept = Words(words), self._searched.by_path
+        wanted, kept = search_for(*words), self._searched.by_path
         for path in paths:
             data = self.edited[path] if path in self.edited else kept.get(path) or self._read_and_keep(path)
-            if data and wanted.found_in(data) and (source := self.source(path, data)):
+            if data and wanted.any_in(data) and (source := self.source(path, data)):
                 yield source
 
     def _read_and_keep(self, path: str) -> bytes | None:

@@ -1,11 +1,10 @@
 """What a C++ file defines for others to use: macros, constants, type aliases and functions."""
 
 import re
-from functools import cache
 from typing import Literal, NamedTuple
 
 from migrator.memo import remembered
-from migrator.search import Words
+from migrator.search import search_for
 from migrator.source import Source, decode, encode
 from migrator.syntax.cpp_functions import (
     Function,
@@ -84,12 +83,7 @@ def may_define(source: Source, name: str, is_called: bool) -> bool:
 
 @remembered
 def wave_words(source: Source) -> set[bytes]:
-    return _wave_search().found_in(source.data)
-
-
-@cache
-def _wave_search() -> Words:
-    return Words(_WAVE_WORDS)
+    return search_for(*_WAVE_WORDS).found_in(source.data)
 
 
 @remembered

@@ -51,7 +51,8 @@ def statements(source: Source) -> bytes:
 def functions(source: Source) -> list[Function]:
     """The outermost functions, in order. A lambda or a local class is part of the function around it."""
     text = statements(source)
-    marks = [(brace.start(), brace[0].decode()) for brace in re.finditer(rb"[{}]", text)]
+    # Two searches for one byte are faster than one for either.
+    marks = [(each.start(), brace) for brace in "{}" for each in re.finditer(re.escape(brace).encode(), text)]
     marks += [(directive.start, directive.keyword) for directive in directives(source)]
     found: dict[int, Function] = {}
     depth, after, current = 0, 0, None
@@ -183,6 +184,7 @@ def is_device_only(source: Source, function: Function) -> bool:
     return is_kernel(source, function) or bool(_ON_DEVICE.search(written) and not _ON_HOST.search(written))
 
 
+@remembered
 def is_host_only(source: Source, function: Function) -> bool:
     """Whether nothing marks it for the device. A constexpr function is compiled for both sides."""
     written = head(source, function)

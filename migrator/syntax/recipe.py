@@ -2,7 +2,7 @@
 
 import re
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import libcst as cst
 from libcst.metadata import ByteSpanPositionProvider, MetadataWrapper
@@ -58,6 +58,12 @@ class Recipe(NamedTuple):
         return next((method for method in self.methods if method[0] <= offset < method[1]), None)
 
 
+class _Wrapper(MetadataWrapper):
+    def visit_batched(self, visitors: Any, *hooks: Any, **named: Any) -> cst.CSTNode:
+        """libcst walks the whole tree for no visitor at all, which is a third of the time."""
+        return super().visit_batched(visitors, *hooks, **named) if visitors else self.module
+
+
 @remembered
 def read(source: Source) -> Recipe | None:
     """None for a file that is not valid Python."""
@@ -68,7 +74,7 @@ def read(source: Source) -> Recipe | None:
     except cst.ParserSyntaxError:
         return None
     reader = _Reader(text)
-    MetadataWrapper(module, unsafe_skip_copy=True).visit(reader)
+    _Wrapper(module, unsafe_skip_copy=True).visit(reader)
     return reader.recipe
 
 

@@ -57,9 +57,7 @@ _ANY_BUILTIN = re.compile(
     rb"__(?:shfl|ballot|any|all|activemask|match_a|reduce_|syncwarp|lanemask|\w*_exec)\w*"
     rb"|gfx_wave::(?:ballot|shuffle|active_mask|lanes_below|lane_bit)\w*"
 )
-_LIKE_A_WRAPPER = re.compile(
-    r"(?i)shfl|ballot|active_?mask|lane_?mask|^__(?:any|all|match_a|reduce_|syncwarp)"
-)
+_LIKE_A_WRAPPER = r"(?i)shfl|ballot|active_?mask|lane_?mask|^__(?:any|all|match_a|reduce_|syncwarp)"
 # A longer function is not taken for a wrapper.
 _WRAPPER_STATEMENTS = 12
 
@@ -157,7 +155,7 @@ def _as_builtins(names: str) -> str:
 def _wave_names(symbols: Symbols) -> dict[str, str]:
     """The names in the file that may be wave functions or wrappers, with the builtins that they may reach."""
     words = vocabulary(symbols.source).words
-    found = {name: name for name in filter(_LIKE_A_WRAPPER.search, words)}
+    found = {name: name for name in vocabulary(symbols.source).matching(_LIKE_A_WRAPPER)}
     found |= {name: kind for name, kind in _OTHER_BUILTINS.items() if name in words}
     for name, kind in _KERNEL_SET.items() if "gfx_wave" in words else ():
         found |= {name: kind, f"{name}_sync": f"{kind}_sync"}
@@ -180,8 +178,5 @@ def wave_calls(scope: Scope) -> list[WaveCall]:
 
 def _wave_calls(scope: Scope) -> Iterator[WaveCall]:
     known = _wave_names(scope.compilation.symbols)
-    for name in scope.words:
-        if name in known or (
-            scope.source is not scope.compilation.symbols.source and _LIKE_A_WRAPPER.search(name)
-        ):
-            yield from (found for call in scope.calls(name) if (found := wave_call(call)) and may_run(call))
+    for name in (known.keys() & scope.words).union(scope.vocabulary.matching(_LIKE_A_WRAPPER)):
+        yield from (found for call in scope.calls(name) if (found := wave_call(call)) and may_run(call))

@@ -10,10 +10,12 @@ from migrator.memo import remembered
 from migrator.project.gpu_build import build_files, declared_gpus, folder_built_by, folders_above
 from migrator.project.symbols import KERNEL_SET_FOLDER
 from migrator.project.tree import Project
-from migrator.search import Words
+from migrator.project.vendored import vendored_root
+from migrator.search import holds
 from migrator.source import Source, decode, encode
-from migrator.syntax.cpp_functions import function_at, is_kernel, parameters
+from migrator.syntax.cpp_functions import Function, function_at, is_kernel, parameters
 from migrator.syntax.cpp_launches import launches
+from migrator.syntax.cpp_words import words_of
 from migrator.syntax.preprocessor import code
 
 if TYPE_CHECKING:
@@ -38,7 +40,9 @@ _ALLOCATION = re.compile(
     rb"\((?![^;]*NonCoherent)(?:[^;,&]*&)?[\s(]*([\w.>-]*)"
     rb"|\b(__managed__)[^;=\[]*?(\w+)\s*[;=\[]|\b(HIPManagedSpace|HIPHostPinnedSpace|SharedSpace)\b()"
 )
-_DEVICE_ALLOCATION = rb"\bhipMalloc\s*\((?:[^;,&]*&)[\s(]*%s\b"
+_DEVICE_ALLOCATION = re.compile(rb"hipMalloc\s*\([^;,&]*&[\s(]*([\w.>-]+)")
+_MADE_COARSE = re.compile(rb"hipMemAdvise\s*\(([^;,]*)[^;]*SetCoarseGrain")
+_SHARED_OR_INTEGER = re.compile(rb"(?:__shared__|\b(?:int|unsigned|long)\b)([^;(){}=]*)")
 _ADD = re.compile(
     rb"\b(?:atomicAdd(?:NoRet|_system)?|unsafeAtomicAdd"
     rb"|(?<!gfx_wave::)atomic_(?:fetch_)?add)\s*\([\s&(]*(\w+)"
@@ -67,12 +71,12 @@ def hazard_under_flag(project: Project, build_file: Source) -> Hazard | None:
     folder = folder_built_by(build_file.path)
     if not _sources_in(project, folder) and build_file.name.endswith((".cmake", ".mk", ".mak", ".defs")):
         folder = ""
-    adds = (
-        (source, add.start(), decode(add[1]))
-        for source in _holding(project, folder, _ADD_WORDS)
-        for add in _ADD.finditer(code(source))
-    )
-    return _hazard(project, build_file.path, folder, adds)
+    return _hazard(project, build_file.path, folder, _adds(project, folder))
+
+
+def _adds(project: Project, folder: str) -> Iterator[tuple[Source, int, str]]:
+    for source in _holding(project, folder, _ADD_WORDS):
+        yield from ((source, add.start(), decode(add[1])) for add in _ADD.finditer(code(source)))
 
 
 def hazard_of_call(unit: "Unit", call: "Expr") -> Hazard | None:
@@ -92,18 +96,14 @@ def _hazard(
     if not allocations:
         return None
     managed = next((each for each in allocations if "anaged" in each.how or "Shared" in each.how), None)
+    by_pointer = {(each.source, each.pointer): each for each in reversed(allocations)}
     unexplained, is_seen = None, False
     for source, at, pointer in adds:
         is_seen = True
         origins = _origins(project, folder, source, at, pointer)
-        for holder, name in origins:
-            if reached := next(
-                (each for each in allocations if each.source is holder and each.pointer == name), None
-            ):
-                return Hazard(gpus, f"the add at {source.cite(at)} goes to memory from {reached}", True)
-        if not all(
-            re.search(_DEVICE_ALLOCATION % re.escape(encode(name)), code(holder)) for holder, name in origins
-        ):
+        if reached := next(filter(None, map(by_pointer.get, origins)), None):
+            return Hazard(gpus, f"the add at {source.cite(at)} goes to memory from {reached}", True)
+        if not all(encode(name) in _device_pointers(holder) for holder, name in origins):
             unexplained = unexplained or source.cite(at)
     if unexplained and managed:
         # With no other kind of device memory, that is where the add must go.
@@ -125,14 +125,14 @@ def _origins(
     function = function_at(source, at)
     if function is None:
         return [(source, pointer)]
-    shared_or_integer = rb"(?:__shared__|\b(?:int|unsigned|long)\b)[^;(){}=]*[\s*]%s\b" % encode(pointer)
     listed = parameters(source, function)
     index = next((index for index, each in enumerate(listed) if each.name == pointer), None)
     if index is None:
-        return [] if re.search(shared_or_integer, code(source)[function.body : at]) else [(source, pointer)]
+        return [] if pointer in _shared_or_integer(source, function) else [(source, pointer)]
     if _INTEGER.search(listed[index].type):
         return []
     launchers = _holding(project, folder, _LAUNCH_WORDS) if is_kernel(source, function) else []
+    launchers = [each for each in launchers if encode(function.name) in each.data]
     found = [
         (each, re.split(r"[^\w.>-]", launch.arguments[index].lstrip("&"))[0])
         for each in launchers
@@ -143,9 +143,20 @@ def _origins(
 
 
 @remembered
+def _device_pointers(source: Source) -> set[bytes]:
+    return set(_DEVICE_ALLOCATION.findall(code(source)) if b"hipMalloc" in source.data else ())
+
+
+@remembered
+def _shared_or_integer(source: Source, function: Function) -> set[str]:
+    return set(words_of(b" ".join(_SHARED_OR_INTEGER.findall(code(source), function.body, function.end))))
+
+
+@remembered
 def _sources_in(project: Project, folder: str) -> list[str]:
     paths, prefix = project.paths_by_language().get(Language.CPP, ()), f"{folder}/".lstrip("/")
-    return [path for path in paths if path.startswith(prefix) and KERNEL_SET_FOLDER not in path]
+    inside = (path for path in paths if path.startswith(prefix) and KERNEL_SET_FOLDER not in path)
+    return [path for path in inside if not vendored_root(project, path)]
 
 
 @remembered
@@ -156,8 +167,7 @@ def _memory_users(project: Project, folder: str) -> list[Source]:
 
 @remembered
 def _holding(project: Project, folder: str, words: tuple[bytes, ...]) -> list[Source]:
-    wanted = Words(words)
-    return [source for source in _memory_users(project, folder) if wanted.found_in(source.data)]
+    return [source for source in _memory_users(project, folder) if holds(source.data, *words)]
 
 
 @remembered
@@ -165,10 +175,9 @@ def _allocations(project: Project, folder: str) -> list[Allocation]:
     found = []
     for source in _holding(project, folder, _FINE_WORDS):
         text = code(source)
+        made_coarse = set(words_of(b" ".join(_MADE_COARSE.findall(text))))
         for each in _ALLOCATION.finditer(text):
             how, pointer = (decode(group) for group in each.groups() if group is not None)
-            if not re.search(
-                rb"hipMemAdvise\s*\([^;,]*\b%s\b[^;]*SetCoarseGrain" % re.escape(encode(pointer)), text
-            ):
+            if not (made_coarse and made_coarse.issuperset(words_of(encode(pointer)))):
                 found.append(Allocation(source, each.start(), how, pointer))
     return found

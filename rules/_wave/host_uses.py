@@ -8,10 +8,11 @@ from migrator.data.gpus import Gpu
 from migrator.memo import remembered
 from migrator.project.compilation import Compilation
 from migrator.project.gpu_macros import Pass
+from migrator.search import holds
 from migrator.source import Source, decode, encode
 from migrator.syntax.cpp_definitions import defined_names, wave_functions
 from migrator.syntax.cpp_functions import Function, function_at, is_host_only, statements
-from migrator.syntax.cpp_words import Vocabulary, vocabulary
+from migrator.syntax.cpp_words import vocabulary, words_of
 from migrator.syntax.preprocessor import branch_at, code, directive_at
 
 from .constant_uses import builtin_uses, constant_uses
@@ -74,7 +75,7 @@ def _launches(source: Source, function: Function) -> bool:
 @remembered
 def _seeds(source: Source) -> frozenset[str]:
     """The widths that a file may pick by a device-only macro."""
-    if not any(word in source.data for word in (*_DEVICE_ONLY, b"__AMDGCN_WAVEFRONT", b"= warpSize")):
+    if not holds(source.data, *_DEVICE_ONLY, b"__AMDGCN_WAVEFRONT", b"= warpSize"):
         return frozenset()
     return frozenset(
         setting.name
@@ -92,7 +93,7 @@ def _made_from(source: Source, seed: str) -> set[str]:
     for name in pending:
         for at in vocabulary(source).places(name):
             function = function_at(source, at)
-            line = Vocabulary(code(source)[source.line_start(at) : at]).words
+            line = words_of(code(source)[source.line_start(at) : at])
             new = (
                 set()
                 if function and not function.is_macro
@@ -123,7 +124,7 @@ def _suspects(unit: Unit) -> list[str]:
     """By the text alone: the widths, and what is made from them, that host code here may read."""
     source, files = unit.source, (unit.source, *unit.symbols.headers())
     seeds = {name for each in files for name in _seeds(each)}
-    if any(word in source.data for word in _DEVICE_ONLY):
+    if holds(source.data, *_DEVICE_ONLY):
         seeds |= _in_target_branches(source)
     names = seeds | {name for each in files for seed in seeds for name in _made_from(each, seed)}
     holders = ((name, function_at(source, at)) for name in names for at in vocabulary(source).places(name))

@@ -1,13 +1,15 @@
 """Thread numbers, and the idioms that split one into a lane and a wave."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from migrator.memo import remembered
 from migrator.source import decode
 from migrator.syntax.cpp_functions import head
 from migrator.syntax.cpp_launches import launches
-from migrator.syntax.cpp_words import Vocabulary
+from migrator.syntax.cpp_words import words_of
 
 from .calls import wave_call
 from .expressions import Expr
@@ -24,10 +26,8 @@ _THREAD_NAME = re.compile(r"t_?idx?|thread_?(?:id|idx|index|rank)|(?:flat|local|
 _LANE_BUILTIN = re.compile(
     r"(?:::)?__lane_id|gfx_wave::lane_id|(?:::)?rocprim::lane_id|__builtin_amdgcn_mbcnt_hi"
 )
-_THREAD_WORD = re.compile(
-    rf"\w*[tT]hreadIdx\w*|get_local_\w*id|\w*workitem_id_x|{_THREAD_NAME.pattern}", re.I
-)
-_LANE_CALL = re.compile(r"(?i)(?:lane|warp|wave)_?(?:id|idx|index)\Z|lane\Z|mbcnt_hi")
+_THREAD_WORD = rf"(?i)threadIdx|workitem_id_x\Z|\A(?:get_local_\w*id|{_THREAD_NAME.pattern})\Z"
+_LANE_CALL = r"(?i)(?:lane|warp|wave)_?(?:id|idx|index)\Z|lane\Z|mbcnt_hi"
 _DIVISION = re.compile(rb"(?:[%/]|&(?!&)|>>)(?=\s*(?:[(A-Za-z_]|(?:3[12]|6[34]?|5|0[xX]0*[13][fF])[uU]?\b))")
 _LANE_NAME = re.compile(r"(?i)lane|warp|wave|\b[wl]_?idx?\b|\bw?tid_?in")
 _AS_WIDTH = {"%": int, "/": int, "&": lambda mask: mask + 1, ">>": lambda shift: 1 << min(abs(shift), 8)}
@@ -93,19 +93,8 @@ def traced_split(unit: Unit, expr: Expr, depth: int = 6) -> Split | None:
 @remembered
 def splits(unit: Unit, scope: Scope) -> list[Split]:
     """Those that are written in the function, or that it gets from a wrapper such as `lane_id()`."""
-    found = []
-    threads = _thread_names(scope)
-    for mark in _DIVISION.finditer(scope.text) if threads else ():
-        dividend = scope.text[max(0, mark.start() - 80) : mark.start()].rstrip()
-        words = Vocabulary(dividend if dividend.endswith(b")") else re.split(rb"[^\w.]", dividend)[-1]).words
-        if not threads.isdisjoint(words):
-            found.append(split_of(unit, scope.at(scope.span[0] + mark.start(), len(mark[0])).outer))
-    for call in (
-        call
-        for name in filter(_LANE_CALL.search, scope.words)
-        if b"%s(" % name.encode() in scope.text
-        for call in scope.calls(name)
-    ):
+    found = [split_of(unit, division) for division in _divisions_of_threads(scope)]
+    for call in (call for name in scope.vocabulary.matching(_LANE_CALL) for call in scope.calls(name)):
         split = traced_split(unit, call)
         found.append(split._replace(expr=call) if split else None)
     return sorted(
@@ -113,14 +102,25 @@ def splits(unit: Unit, scope: Scope) -> list[Split]:
     )
 
 
+def _divisions_of_threads(scope: Scope) -> Iterator[Expr]:
+    """Picked by the text alone, so that most functions are never parsed."""
+    threads = _thread_names(scope)
+    for mark in _DIVISION.finditer(scope.text) if threads else ():
+        dividend = scope.text[max(0, mark.start() - 80) : mark.start()].rstrip()
+        words = words_of(dividend)
+        if not threads.isdisjoint(
+            words if dividend.endswith(b")") else words[-1 - dividend.endswith(b".x") :]
+        ):
+            yield scope.at(scope.span[0] + mark.start(), len(mark[0])).outer
+
+
 def _thread_names(scope: Scope) -> set[str]:
-    """By the text alone: the words that may stand for a thread's number."""
-    names = set(filter(_THREAD_WORD.fullmatch, scope.words))
+    """The words that may stand for a thread's number."""
+    names = set(scope.vocabulary.matching(_THREAD_WORD))
     names |= {each.name for each in scope.parameters()} if scope.call else set()
     for statement in scope.text.split(b";") if names else ():
-        *targets, _ = parts = statement.split(b"=")
-        for target, given in zip(targets, parts[1:], strict=True):
-            if not names.isdisjoint(Vocabulary(given).words) and b"[" not in given:
+        for target, given in pairwise(statement.split(b"=")):
+            if b"[" not in given and not names.isdisjoint(words_of(given)):
                 names.add(decode(b"".join(target.split()[-1:])))
     return names
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _DECLARATORS = ("init_declarator", "pointer_declarator", "reference_declarator", "array_declarator")
 _DECLARATIONS = ("declaration", "parameter_declaration", "for_range_loop")
+_CALLED = re.compile(rb"[\s\\]*[(<]")
 
 _Span = tuple[int, int]
 
@@ -54,10 +55,10 @@ class Scope(Memo):
         self.span = span
         self.call = call
         self.wrappers: int = call.scope.wrappers + 1 if call else 0
-        self.text, self._vocabulary = _read(
+        self.text, self.vocabulary = _read(
             compilation.symbols, source, function, span, compilation.unread(source, *span)
         )
-        self.words = self._vocabulary.words  # like `text`, only of the branches that this pass reads
+        self.words = self.vocabulary.words  # like `text`, only of the branches that this pass reads
 
     @cached_property
     def is_expression(self) -> bool:
@@ -78,10 +79,16 @@ class Scope(Memo):
 
     @remembered
     def uses(self, word: str) -> list[Expr]:
-        return [self.at(start, len(word)) for start in self._vocabulary.places(word)]
+        return [self.at(start, len(word)) for start in self.vocabulary.places(word)]
 
     def calls(self, name: str) -> Iterator[Expr]:
-        return (call for use in self.uses(name) if (call := use.whole).callee == name)
+        # A name that no bracket follows is not called, and is no reason to parse.
+        places = (
+            at
+            for at in self.vocabulary.places(name)
+            if _CALLED.match(self.text, at + len(name) - self.span[0])
+        )
+        return (call for at in places if (call := self.at(at, len(name)).whole).callee == name)
 
     @remembered
     def parameters(self) -> list[Variable]:

@@ -81,7 +81,7 @@ class Unit(Memo):
 
     def names(self, pattern: str) -> list[str]:
         """The words of the file in which the pattern is found."""
-        return list(filter(re.compile(pattern).search, vocabulary(self.source).words))
+        return vocabulary(self.source).matching(pattern)
 
     def scopes(self, names: Iterable[str], lanes: int) -> Iterator[Scope]:
         """The functions and macros that hold one of the names, where code for this width is compiled."""

@@ -18,7 +18,7 @@ from .names import NAMES_A_WIDTH, lanes_meant, role_of
 from .scope import expression_at, scope_of
 from .values import type_bits, value
 
-_NAMED = re.compile(r"(?i)warp|wave|wf|simd|lane|mask|group|vector_?[ls]|width")
+_NAMED = r"(?i)warp|wave|wf|simd|lane|mask|group|vector_?[ls]|width"
 _VALUE = rb"((?:[^;,(){}#]|\((?:[^;(){}]|\([^;(){}]*\))*\)){1,160})"
 _ASSIGNED = re.compile(rb"\s*(?:=(?!=)|\{(?=\s*\d))\s*" + _VALUE)
 _DEFINED = re.compile(rb"[ \t]+((?:[^\n\\]|\\\r?\n)+)")
@@ -47,7 +47,7 @@ def required_names(source: Source) -> set[str]:
 @remembered
 def width_settings(source: Source) -> list[Setting]:
     required = required_names(source)
-    names = {*filter(_NAMED.search, vocabulary(source).words), *required}
+    names = {*vocabulary(source).matching(_NAMED), *required}
     roles = {name: role for name in names if (role := "size" if name in required else role_of(name))}
     found = [
         Setting(name, role, *given)
