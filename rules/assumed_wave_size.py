@@ -4,7 +4,8 @@
 - **32 assumed:** a reduction or scan that stops at 32 lanes, or `& 31` and `>> 5`, in code that also acts on
   the whole wave: by `warpSize`, a ballot, or a broadcast from lane 0.
 - **64 assumed:** a HIP or ROCm branch that sets the width, mask or shift for 64 lanes on every target; a
-  shuffle that reads lane 32 or above; a SYCL `reqd_sub_group_size` that one of the targets does not have.
+  shuffle that reads lane 32 or above; a SYCL `reqd_sub_group_size` that one of the targets does not have;
+  `-DWARP_SIZE=64` in CMake or Make.
 
 Shuffles with an explicit width, and code that keeps to groups of 32 throughout, are right and stay quiet. So
 does 64 in a project that declares only gfx9 targets. A tuning limit of 64 is a note, as is 64 in a
@@ -58,6 +59,8 @@ TRIGGERS = {
         b"ubGroupSize",
     ),
     Language.PYTHON: (*_CALLS, b"warp", b"WARP", b"WAVE", b"wave_s", b"wavef"),
+    Language.CMAKE: (b"SIZE=64",),
+    Language.MAKE: (b"SIZE=64",),
 }
 
 _SIXTY_FOUR = rb"(?:6[34]?|0[xX]0*(?:3[fF]|40))[uUlL]*[ \t]*(?:[;,:)}>/\r\n]|if\b)"
@@ -81,6 +84,10 @@ def _may_hold_a_fault(source: Source) -> bool:
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
+    if source.language in (Language.CMAKE, Language.MAKE):
+        from ._wave.build_widths import build_widths
+
+        return build_widths(source, project)
     if not _may_hold_a_fault(source):
         return ()
     from ._wave.examining import examine

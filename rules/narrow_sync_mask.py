@@ -48,7 +48,7 @@ _CALLS = (
 
 TRIGGERS = in_gpu_code(*_CALLS, b"WARP", b"Warp", b"FULL_MASK", b"full_mask", b"FullMask")
 
-_REMEDY = "Write `gfx_wave::full_mask()`, or call the `gfx_wave::` function that takes no mask"
+_REMEDY = "Call the `gfx_wave::` function that takes no mask, or pass `gfx_wave::full_mask()` as a `mask64_t`"
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
@@ -78,7 +78,7 @@ def _find(unit: "Unit") -> Iterator[Finding]:
                 message = (
                     f"`{mask.name}` has 32 bits, so its use as a `_sync` mask at "
                     f"{unit.source.cite(mask.start)} does not compile for AMD. Make it 64 ones under HIP, or "
-                    "write `gfx_wave::full_mask()`."
+                    "call the `gfx_wave::` function that takes no mask."
                 )
                 yield Finding(Level.WARNING, each.start, each.value[1], message)
 

@@ -24,6 +24,9 @@ _SETS_TARGETS = re.compile(
     rb"(?:[^\n\\]|\\\r?\n)*|\b(?:set|list|set_property|set_target_properties)\s*\([^()]*?(?:arch|target"
     rb"|gpu)[^()]*"
 )
+_MESSAGE = re.compile(
+    rb'(?i)(?:if\s*\((?!NOT)[^()]*\)\s*(?=message\s*\(\s*FATAL))?message\s*\((?:[^()"]|"[^"]*")*\)'
+)
 _TEST = re.compile(rb"(?mi)^[ \t]*(?:else[ \t]*)?(?:if|elif|ifn?eq|message|\$\((?:error|warning|info))\b.*")
 
 
@@ -71,7 +74,15 @@ def build_says(project: Project, path: str, pattern: bytes) -> bool:
 
 @remembered
 def folder_says(project: Project, folder: str, pattern: bytes) -> bool:
-    return any(re.search(pattern, uncommented(source)) for source in build_files(project, folder))
+    return any(re.search(pattern, _deeds(source)) for source in build_files(project, folder))
+
+
+@remembered
+def _deeds(source: Source) -> bytes:
+    """A build file that names ROCm only to refuse it does not build for it."""
+    return (
+        _MESSAGE.sub(b"", uncommented(source)) if source.language is Language.CMAKE else uncommented(source)
+    )
 
 
 def has_amd_build(project: Project, path: str) -> bool:

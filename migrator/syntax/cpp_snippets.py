@@ -3,6 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
+from migrator.syntax.cpp_functions import closing
 from migrator.syntax.grammars import parse
 
 if TYPE_CHECKING:
@@ -25,7 +26,17 @@ def _filler(found: re.Match[bytes]) -> bytes:
 
 
 def parse_statements(text: bytes) -> "Node":
-    return parse("cpp", _FOREIGN.sub(_filler, text) + b";")
+    return parse("cpp", _FOREIGN.sub(_filler, _with_blocks(text)) + b";")
+
+
+def _with_blocks(text: bytes) -> bytes:
+    """Kokkos's `KOKKOS_IF_ON_DEVICE((...))` holds statements, so it becomes a block."""
+    for macro in re.finditer(rb"KOKKOS_IF_ON_\w+\s*\(\s*\(", text):
+        inner = closing(text, macro.end() - 1)
+        if end := re.compile(rb"\)\s*\)").match(text, inner):
+            block = b"{".ljust(len(macro[0])) + text[macro.end() : inner] + b"}".ljust(len(end[0]))
+            text = text[: macro.start()] + block + text[end.end() :]
+    return text
 
 
 def parse_expression(text: bytes) -> "Node | None":

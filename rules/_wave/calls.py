@@ -92,7 +92,8 @@ def wave_call(expr: Expr) -> WaveCall | None:
     own = [
         scope
         for scope in callees(expr)
-        if scope.function != expr.scope.function and (not builtin or builtin[2] or _is_macro(scope))
+        if scope.function != expr.scope.function
+        and (not builtin or _is_macro(scope) or (builtin[2] and name not in scope.words))
     ]
     if own:
         inner = [

@@ -8,9 +8,9 @@ from migrator.languages import Language
 from migrator.project.amd_code import is_opencl, shows_amd
 from migrator.project.gpu_build import build_says
 from migrator.project.gpu_macros import Pass
-from migrator.project.includes import includers, is_header
 from migrator.source import encode
 from migrator.syntax.cpp_functions import function_at, statement_start
+from migrator.syntax.cpp_words import vocabulary
 from migrator.syntax.preprocessor import code, directive_at
 
 from .lookup import definitions
@@ -24,6 +24,7 @@ from .width_settings import Setting, follows_target, lanes_set, setting_value, s
 
 _NAMES_AMD = re.compile(r"HIP|ROCM|AMD|(?<![a-z])(?:hip|rocm|amd)|Hip|Rocm")
 _USES_WAVE = re.compile(rb"(?i)shfl|ballot|lane_?id")
+_USES_WAVE_OR_LAUNCHES = re.compile(_USES_WAVE.pattern + rb"|threadIdx|dim3|<<<|tiled_partition")
 _REMEDY = "Use `gfx_wave::size()` in device code and `gfx_wave::query_size()` on the host"
 
 
@@ -71,17 +72,15 @@ def _level(unit: Unit, setting: Setting) -> Level | None:
     )
     if setting.role == "limit":
         return Level.NOTE if for_amd else None
-    if (tests and not for_amd) or _is_only_a_start(unit, setting):
+    if (tests and not for_amd and not _is_constant(unit, setting)) or _is_only_a_start(unit, setting):
         return None
     if directive_at(source, setting.start) and build_says(
         unit.project, unit.file.path, rb"(?:-D|\b)%s\b" % encode(setting.name)
     ):
         return Level.NOTE
-    if for_amd:
+    if for_amd or _is_used_with_waves(unit, setting):
         return Level.WARNING
-    return (
-        Level.WARNING if _is_used_with_waves(unit, setting) else Level.NOTE if shows_amd(unit.file) else None
-    )
+    return Level.NOTE if shows_amd(unit.file) else None
 
 
 def _run_time_tests(unit: Unit, setting: Setting) -> list[str]:
@@ -97,27 +96,33 @@ def _is_amd_branch(unit: Unit, setting: Setting) -> bool:
     return lanes_set(unit.compilation(Pass(None)), unit.source, setting) != 64
 
 
+def _is_constant(unit: Unit, setting: Setting) -> bool:
+    before = unit.source.text(statement_start(unit.source, setting.start), setting.start)
+    return bool(re.search(r"\b(?:const|constexpr|using|typedef)\b", before))
+
+
 def _is_only_a_start(unit: Unit, setting: Setting) -> bool:
     """Whether it is a variable, a field or a default argument, which something else may then set."""
     source = unit.source
-    before = source.text(statement_start(source, setting.start), setting.start)
     if directive_at(source, setting.start) or source.data.startswith(b"return", setting.start):
         return False
     function = function_at(source, setting.start)
     if function and setting.start < function.body:
         return True
-    if re.search(r"\b(?:const|constexpr|using|typedef)\b", before) or not before.strip():
+    if _is_constant(unit, setting) or statement_start(source, setting.start) == setting.start:
         return False
     return len(re.findall(rb"&\s*%s\b|\b%s\s*=(?!=)" % ((encode(setting.name),) * 2), code(source))) > 1
 
 
 def _is_used_with_waves(unit: Unit, setting: Setting) -> bool:
-    name = re.compile(rb"\b%s\b" % encode(setting.name))
-    uses = len(name.findall(code(unit.source))) > 1
-    if uses and (_USES_WAVE.search(code(unit.source)) or any(sub_group_sizes(unit.source))):
-        return True
-    users = includers(unit.project, unit.file) if is_header(unit.file.path) else ()
-    return any(name.search(user.data) and _USES_WAVE.search(user.data) for user, _ in users)
+    """Where a 32-lane GPU is asked for by name, a launch is enough."""
+    signs = _USES_WAVE_OR_LAUNCHES if unit.declared() else _USES_WAVE
+    for user in unit.with_includers():
+        source = user.source
+        uses = vocabulary(source).places(setting.name) if encode(setting.name) in source.data else []
+        if len(uses) > (user is unit) and (signs.search(code(source)) or any(sub_group_sizes(source))):
+            return True
+    return False
 
 
 def is_reported_where_set(mix: Mix) -> bool:

@@ -172,7 +172,8 @@ def _host_function(unit: Unit, gpu: Gpu | None, at: int, name: str) -> Function 
     in_lambda = any(each.kind == "lambda_expression" and _may_be_device(each) for each in expr.ancestors())
     is_qualified = unit.source.data.endswith(b"::", 0, at)
     declared = not is_qualified and any(scope.variable(use) for use in scope.uses(name) if use.start <= at)
-    return None if in_lambda or declared else function
+    is_asserted = expr.statement.text.startswith("static_assert")  # the device pass checks its own value
+    return None if in_lambda or declared or is_asserted else function
 
 
 def _is_fragment(scope: Scope, function: Function) -> bool:

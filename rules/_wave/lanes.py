@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from migrator.memo import remembered
 from migrator.source import decode
-from migrator.syntax.cpp_functions import head
-from migrator.syntax.cpp_launches import launches
 from migrator.syntax.cpp_words import words_of
 
 from .calls import wave_call
@@ -107,10 +105,8 @@ def _divisions_of_threads(scope: Scope) -> Iterator[Expr]:
     threads = _thread_names(scope)
     for mark in _DIVISION.finditer(scope.text) if threads else ():
         dividend = scope.text[max(0, mark.start() - 80) : mark.start()].rstrip()
-        words = words_of(dividend)
-        if not threads.isdisjoint(
-            words if dividend.endswith(b")") else words[-1 - dividend.endswith(b".x") :]
-        ):
+        last = words_of(dividend)[-2 if dividend.endswith(b".x") else -1 :]
+        if not threads.isdisjoint(words_of(dividend) if dividend.endswith(b")") else last):
             yield scope.at(scope.span[0] + mark.start(), len(mark[0])).outer
 
 
@@ -134,8 +130,16 @@ def names_a_lane(split: Split) -> bool:
         return bool(_LANE_NAME.search(outer.parts[0].text))
     if outer.op in ("==", "!="):
         return any(value(part) in (0, split.width - 1) for part in outer.parts)
+    if _is_bit_set(split):
+        return False
     is_slot = outer.kind == "subscript_expression" and not split.is_lane
     return is_slot or bool(wave_call(outer)) or outer.op in ("<<", "!", ">=") or not split.thread
+
+
+def _is_bit_set(split: Split) -> bool:
+    """`words[i >> 5] |= 1 << (i & 31)` counts the bits of a word."""
+    statement = split.expr.statement.text
+    return all(re.search(half, statement) for half in (r"(?:>> ?5|/ ?32)\)?\]", r"(?:<<|>>) ?\([\w.]+ ?[&%]"))
 
 
 def is_lane_of_wave(unit: Unit, expr: Expr, depth: int = 6) -> bool:
@@ -168,7 +172,7 @@ def in_first_32(unit: Unit, expr: Expr) -> bool:
                 return not split or (split.is_lane and split.width != 32)
             if op == "==" and limit == 0 and split and not split.is_lane and split.width == 32:
                 return True
-    return _has_blocks_of_32(expr.scope)
+    return False
 
 
 def _conjuncts(test: Expr) -> list[Expr]:
@@ -178,15 +182,6 @@ def _conjuncts(test: Expr) -> list[Expr]:
         pending += each.parts if each.op == "&&" else []
         found.append(each)
     return found
-
-
-def _has_blocks_of_32(scope: Scope) -> bool:
-    function = scope.function
-    if function is None or function.is_macro:
-        return False
-    if re.search(rb"__launch_bounds__\s*\(\s*32\s*[,)]", head(scope.source, function)):
-        return True
-    return {launch.block for launch in launches(scope.source).get(function.name, ())} == {"32"}
 
 
 def has_rows(scope: Scope) -> bool:

@@ -48,11 +48,13 @@ def _by_lane(unit: Unit, access: Expr, index: Expr) -> Misfit | None:
         return None
     bound = _bound(unit, access)
     is_tested = any(index.text in test.text or test.op in ("<", "<=") for test, _ in conditions(access))
-    if bound is None or value(bound) != 32 or is_tested:
+    slots = value(bound) if bound and unit.value_at(bound, 32) == 32 else None
+    if bound is None or slots not in (16, 32) or is_tested:
         return None
     # The waves' totals, read back by one wave: 32 is an upper bound there, and what lies beyond goes unused.
     is_read = access.outer.kind != "assignment_expression" or not access.outer.parts[0].holds(access)
-    return Misfit(access, "it has 32 slots", not (is_read and "__shared__" in bound.statement.written))
+    is_upper_bound = slots == 32 and is_read and "__shared__" in bound.statement.written
+    return Misfit(access, f"it has {slots} slots", not is_upper_bound)
 
 
 def _by_wave(unit: Unit, access: Expr, lanes: set[Expr]) -> Misfit | None:

@@ -9,6 +9,7 @@ from migrator.source import decode
 from migrator.syntax.cpp_functions import function_at, statement_start, statements
 from migrator.syntax.cpp_words import vocabulary
 
+from .callers import is_spared
 from .calls import GIVE_MASKS, as_passed, wave_call, wave_calls
 from .expressions import Expr
 from .lanes import in_first_32, is_lane_of_wave, traced_split
@@ -162,6 +163,12 @@ def mask_sinks(scope: Scope) -> list[Sink]:
     return sinks_from([*pending, *(use for variable in passed for use in scope.references(variable))])
 
 
+def picks_a_part(scope: Scope) -> bool:
+    """Whether it shifts a mask of the whole wave, to get at more than one bit."""
+    shifts = (sink.expr for sink in mask_sinks(scope) if sink.kind == "shift" and is_mask(sink.mask))
+    return any(shift.outer.op != "&" or value(shift.outer.parts[-1]) != 1 for shift in shifts)
+
+
 def sinks_from(masks: list[Expr]) -> list[Sink]:
     pending, variables = list(masks), set()
     found: dict[Sink, None] = {}
@@ -214,7 +221,8 @@ def _truncates_parameter(unit: Unit, callee: Scope, index: int) -> bool:
 
 
 def _on_64(unit: Unit, expr: Expr) -> bool:
-    return may_run(expr) and not is_tested_for_width(expr) and not in_first_32(unit, expr)
+    is_exempt = is_tested_for_width(expr) or in_first_32(unit, expr)
+    return may_run(expr) and not is_exempt and not is_spared(unit, expr.scope)
 
 
 @remembered

@@ -6,15 +6,15 @@ from typing import Literal, NamedTuple
 
 from migrator.memo import remembered
 from migrator.project.gpu_macros import Pass
-from migrator.source import encode
 from migrator.syntax.cpp_definitions import wave_functions
 
+from .callers import callers, is_spared
 from .calls import GIVE_MASKS, WaveCall, as_passed, wave_call, wave_calls, wave_names
 from .expressions import Expr
 from .ladders import Rung, helper_spans, own_span, rungs, spans_wave, wave_rungs
 from .lanes import Split, in_first_32, names_a_lane, splits, traced_split
 from .lookup import meanings, readers
-from .masks import mask_sinks
+from .masks import mask_sinks, picks_a_part
 from .scope import Scope
 from .unit import HARDWARE, Unit
 from .values import conditions, is_tested_for_width, value
@@ -55,7 +55,7 @@ def _is_regrouped(number: Split) -> bool:
 def whole_vote(unit: Unit, scope: Scope) -> Expr | None:
     """A ballot of the whole wave, unless the function picks its own group's bits out of one."""
     sinks = mask_sinks(scope)
-    if any(sink.kind == "shift" and not _tests_one_bit(sink.expr) for sink in sinks):
+    if "to_group32" in scope.words or picks_a_part(scope):
         return None
     votes = [
         call for call in wave_calls(scope) if call.kind in GIVE_MASKS and not in_first_32(unit, call.expr)
@@ -64,24 +64,16 @@ def whole_vote(unit: Unit, scope: Scope) -> Expr | None:
     return votes[0].expr if votes and is_counted else None
 
 
-def _tests_one_bit(shift: Expr) -> bool:
-    return shift.outer.op == "&" and value(shift.outer.parts[-1]) == 1
-
-
 @remembered
 def callers_widths(unit: Unit, scope: Scope) -> dict[int, str]:
     """The widths by which the function's callers count lanes, each with one place that does."""
-    function = scope.function
     found: dict[int, str] = {}
-    if function is None or not function.name:
-        return {}
-    for each in unit.with_includers():
-        for caller in each.scopes([function.name], 64) if encode(function.name) in each.source.data else ():
-            for split in splits(each, caller) if caller.function != function else ():
-                if split.width == HARDWARE or names_a_lane(split):
-                    found.setdefault(
-                        split.width, f"`{split.expr.written}` at {each.source.cite(split.expr.start)}"
-                    )
+    for user, caller in callers(unit, scope.function, 64) if scope.function else ():
+        for split in splits(user, caller):
+            if split.width == HARDWARE or names_a_lane(split):
+                found.setdefault(
+                    split.width, f"`{split.expr.written}` at {user.source.cite(split.expr.start)}"
+                )
     return found
 
 
@@ -120,7 +112,7 @@ def mixes(unit: Unit, scope: Scope) -> Iterator[Mix]:
         ]
     found += _scaled_by_hardware(unit, scope, numbers)
     found += _last_lanes(unit, scope, assumed)
-    return (mix for mix in found if not is_tested_for_width(mix.expr))
+    return (mix for mix in found if not is_tested_for_width(mix.expr) and not is_spared(unit, scope))
 
 
 def _short_ladders(unit: Unit, scope: Scope) -> Iterator[Mix]:
@@ -130,13 +122,13 @@ def _short_ladders(unit: Unit, scope: Scope) -> Iterator[Mix]:
         rung for rung in wave_rungs(unit, scope) if rung.span == 32 and not _is_second_stage(unit, rung)
     ]
     used = hardware_use(unit, scope) or next((each.expr for each in lane_splits(unit, scope, 64)), None)
-    callers = {} if used or not widest or lane_splits(unit, scope, 32) else callers_widths(unit, scope)
-    other = f"`{used.written}`" if used else callers.get(HARDWARE)
+    widths = {} if used or not widest or lane_splits(unit, scope, 32) else callers_widths(unit, scope)
+    other = f"`{used.written}`" if used else widths.get(HARDWARE)
     for rung in widest:
         place = rung.limit if rung.limit.scope is scope else rung.call.expr
         if other:
             yield Mix("short ladder", place, 32, other, rung.limit)
-        elif not callers and not lane_splits(unit, scope, 32):
+        elif not widths and not lane_splits(unit, scope, 32):
             yield Mix("unread ladder", place, 32, cause=rung.limit)
 
 

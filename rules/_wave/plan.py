@@ -13,6 +13,7 @@ from .unit import Unit
 
 SIZE = "gfx_wave::size()"
 MASK = "gfx_wave::mask_t"
+MASK64 = "gfx_wave::mask64_t"
 FULL_MASK = "gfx_wave::full_mask()"
 
 # Why something was replaced: each ends its comment.
@@ -66,6 +67,13 @@ class Plan:
             self.splice(expr.start, kept.start, before)
             self.splice(kept.end, expr.end, after)
 
+    def enclose(self, expr: Expr, before: str, after: str) -> None:
+        self.splice(expr.start, expr.start, before)
+        self.splice(expr.end, expr.end, after)
+
+    def changes(self, expr: Expr) -> bool:
+        return any(edit.start < expr.end and expr.start < edit.end for edit in self._edits)
+
     def replace_statements(self, first: Expr, last: Expr, text: str, why: str) -> None:
         """With any `#pragma unroll` above, which would have no loop left."""
         source, start = self.scope.source, first.start
@@ -87,6 +95,7 @@ class Plan:
         if not self._edits:
             return None
         self._mark_unused()
+        self._drop_static()
         # An empty edit ties a file to the fix, so that it is checked again with the new signature.
         ties = (Edit(path, 0, 0, "") for path in self.callers)
         edits = (*self._edits, *ties, *installation(self.unit.project, self.scope.source))
@@ -105,3 +114,14 @@ class Plan:
             declaration = variable.declaration if variable and not self.covers(variable.start) else None
             if variable and declaration and all(self.covers(use.start) for use in scope.references(variable)):
                 self.splice(declaration.start, declaration.start, "[[maybe_unused]] ")
+
+    def _drop_static(self) -> None:
+        """HIP initializes a static variable as it does a global one, where no device function is allowed."""
+        for word in self.scope.uses("static"):
+            declaration = word.statement
+            values = (each.field("value") for each in declaration.parts)
+            if not any(value and self.changes(value) for value in values):
+                continue
+            if not re.search(r"\bconst", declaration.text):
+                raise Unsound(f"`{declaration.written}` is static")
+            self.splice(word.start, word.end + (self.scope.source.data[word.end] == ord(" ")), "")

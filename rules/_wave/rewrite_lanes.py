@@ -5,16 +5,15 @@ from collections.abc import Iterator
 
 from migrator.syntax.conditions import integer
 
-from .calls import wave_call, wave_calls
+from .calls import wave_call
 from .expressions import Expr
-from .ladders import own_span
-from .lanes import Split, is_thread, splits, traced_split
-from .lookup import callees, meanings, readers
+from .lanes import Split, is_thread, traced_split
+from .lookup import meanings, readers
 from .mixing import lane_splits
 from .names import role_of
 from .plan import SIZE, WAVE_WIDTH, Plan, Unsound
+from .rewrite_checks import shared_array
 from .rewrite_ladders import rewrite_ladders
-from .unit import HARDWARE
 from .values import value
 
 _WAVES = "unsigned(gfx_wave::waves_in_block())"  # as `blockDim.x / 32` was
@@ -35,7 +34,6 @@ def _named_widths(plan: Plan, width: int) -> Iterator[Expr]:
 
 def widen(plan: Plan, width: int) -> None:
     unit, scope = plan.unit, plan.scope
-    _refuse_fixed_helpers(plan)
     numbers = lane_splits(unit, scope, width)
     for number in numbers:
         _check_uses(number, width)
@@ -49,27 +47,18 @@ def widen(plan: Plan, width: int) -> None:
         _number(plan, use, width)
 
 
-def _refuse_fixed_helpers(plan: Plan) -> None:
-    unit, scope = plan.unit, plan.scope
-    for call in (call for name in scope.words for call in scope.calls(name) if not wave_call(call)):
-        for helper in callees(call):
-            has_fixed_numbers = any(split.width != HARDWARE for split in splits(unit, helper))
-            if has_fixed_numbers or (wave_calls(helper) and own_span(unit, helper) != HARDWARE):
-                raise Unsound(f"`{call.callee}` would have to change with it")
-
-
 def _check_uses(number: Split, width: int) -> None:
     """A wave's number may pick a shared slot. If it picks the work, the launch rests on the width."""
     for use in readers(number.expr):
         outer = use.outer
         is_slot = outer.kind == "subscript_expression"
-        if number.is_lane and is_slot and not _is_shared(outer):
+        if number.is_lane and is_slot and not shared_array(outer):
             raise Unsound(f"`{outer.written}` is laid out for {width} lanes")
         is_start = outer.op == "*" and any(value(part) == width for part in outer.parts)
         is_compared = outer.op in ("==", "!=", "<", ">=") and not re.search(
             r"blockIdx", _expanded(number.expr)
         )
-        if not number.is_lane and not (is_start or is_compared or (is_slot and _is_shared(outer))):
+        if not number.is_lane and not (is_start or is_compared or (is_slot and shared_array(outer))):
             raise Unsound(
                 f"`{outer.written}` divides the work by {width}, so the launch would have to change too"
             )
@@ -79,13 +68,6 @@ def _expanded(number: Expr) -> str:
     return " ".join(
         each.text for part in number.walk() for each in (part, *(meant for _, meant in meanings(part)))
     )
-
-
-def _is_shared(access: Expr) -> bool:
-    while access.kind == "subscript_expression":
-        access = access.parts[0].bare
-    variable, source = access.scope.variable(access), access.scope.source
-    return bool(variable and "__shared__" in source.text(source.line_start(variable.start), variable.start))
 
 
 def _fixed_numbers(plan: Plan, width: int) -> list[Expr]:

@@ -2,7 +2,7 @@
 
 import re
 
-from .calls import wave_call, wave_calls
+from .calls import wave_call
 from .expressions import Expr
 from .lookup import callees, returned, spelled_out
 from .masks import (
@@ -17,7 +17,7 @@ from .masks import (
     truncations,
 )
 from .plan import FULL_MASK, MASK, MASK_WIDTH, SIZE, Plan, Unsound
-from .rewrite_calls import rewrite_call
+from .rewrite_calls import pass_new_masks
 from .rewrite_signatures import widen_parameter, widen_result
 from .scope import Variable
 from .sync_masks import is_meant_full, narrow_masks
@@ -44,9 +44,7 @@ def widen_masks(plan: Plan) -> bool:
         _widen(plan, sink)
     for shift in shifts:
         _shift(plan, shift)
-    for call in wave_calls(scope):
-        if call.is_direct and call.kind in ("ballot", "activemask") and call.expr.callee.startswith("__"):
-            rewrite_call(plan, call, MASK_WIDTH)
+    pass_new_masks(plan)
     return True
 
 

@@ -8,10 +8,12 @@ from migrator.syntax.cpp_words import vocabulary
 
 from .calls import wave_call
 from .lookup import returned
-from .plan import MASK_WIDTH, Plan, Unsound
-from .scope import Variable
+from .plan import FULL_MASK, MASK64, MASK_WIDTH, Plan, Unsound
+from .scope import Variable, expression_at
+from .sync_masks import is_meant_full
 
 _LAST_TYPE = re.compile(rb"\b(?:(?:un)?signed\s+|(?:\w+::)+)?(?!const\b)\w+(?=(?:\s+const)?\Z)")
+_DEFAULT = re.compile(rb"\s*=\s*((?:[^,()]|\([^()]*\))*)")
 
 
 def widen_result(plan: Plan) -> None:
@@ -26,7 +28,13 @@ def widen_parameter(plan: Plan, parameter: Variable) -> None:
     if not results or not all(map(wave_call, results)):
         raise Unsound(f"its callers pass `{parameter.name}`, which must change to `mask64_t` on both sides")
     places = vocabulary(plan.scope.source).places(parameter.name)
-    _retype(plan, parameter.start, next(at for at in places if at >= parameter.start))
+    name = next(at for at in places if at >= parameter.start)
+    _retype(plan, parameter.start, name)
+    if default := _DEFAULT.match(statements(plan.scope.source), name + len(parameter.name)):
+        given = expression_at(plan.scope.compilation, plan.scope.source, default.span(1))
+        if given is None or not is_meant_full(given):
+            raise Unsound(f"the default of `{parameter.name}` names some lanes of 32")
+        plan.splice(*default.span(1), FULL_MASK)
 
 
 def _changeable(plan: Plan) -> Function:
@@ -35,10 +43,10 @@ def _changeable(plan: Plan) -> Function:
     if function is None or is_kernel(source, function):
         raise Unsound("a kernel's mask parameter must change to `mask64_t` together with its launch")
     files = (source, *plan.unit.symbols.headers())
-    if re.search(rb"virtual|override|=|->", head(source, function)) or any(
-        _declares(each, function.name) for each in files
-    ):
-        raise Unsound("its signature is also written elsewhere, or has more to it")
+    if re.search(rb"virtual|override|->", head(source, function)):
+        raise Unsound("it is virtual, or has a trailing return type")
+    if any(_declares(each, function.name) for each in files):
+        raise Unsound("its signature is also written elsewhere")
     users = (each.file for each in plan.unit.with_includers() if each is not plan.unit)
     plan.callers = [each.path for each in users if encode(function.name) in each.data]
     return function
@@ -55,4 +63,4 @@ def _retype(plan: Plan, start: int, end: int) -> None:
     if written is None or written[0].startswith(b"__"):
         raise Unsound("its signature's type cannot be changed by itself")
     plan.explain(start + written.start(), decode(written[0]), MASK_WIDTH)
-    plan.splice(start + written.start(), start + written.end(), "gfx_wave::mask64_t")
+    plan.splice(start + written.start(), start + written.end(), MASK64)

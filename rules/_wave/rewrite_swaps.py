@@ -19,6 +19,7 @@ def rewrite_unsafe_add(unit: Unit, call: Expr) -> Fix | str | None:
     name, function = call.field("function"), call.scope.function
     try:
         plan = begin(unit, function, needs_device=False) if function else None
+        _address(call.arguments[0] if call.arguments else call)
     except Unsound as reason:
         return str(reason)
     if plan and name:

@@ -19,6 +19,7 @@ from .masks import mask_sinks
 from .mixing import callers_widths, hardware_use, lane_splits, mixes
 from .plan import CONSTANT, SIZE, Plan, Unsound
 from .rewrite_calls import keep_groups, rewrite_sync_calls
+from .rewrite_checks import helpers_splits, refuse_fixed_surroundings
 from .rewrite_lanes import local_widths, refuse_leftovers, widen
 from .rewrite_masks import widen_masks
 from .scope import scope_of
@@ -51,7 +52,7 @@ def begin(unit: Unit, function: Function, needs_device: bool = True) -> Plan:
     if function.is_macro:
         raise Unsound("the code is in a macro")
     if is_host_only(source, function) and not _is_in_device_pass(unit, function):
-        raise Unsound("the function is not marked as device code")
+        raise Unsound("the function is not marked `__device__` or `__global__`")
     if needs_device and not is_device_only(source, function) and not _is_in_device_pass(unit, function):
         raise Unsound("the host compiles this function too")
     plan = Plan(unit, scope_of(unit.device(64), source, function))
@@ -83,9 +84,9 @@ def _rewrite(unit: Unit, function: Function) -> Fix | str | None:
         plan = begin(unit, function)
         _refuse_branches(plan)
         _fill(plan)
+        return plan.fix()
     except Unsound as reason:
         return str(reason)
-    return plan.fix()
 
 
 def _refuse_branches(plan: Plan) -> None:
@@ -100,10 +101,9 @@ def _fill(plan: Plan) -> None:
     uses_hardware = bool(hardware_use(unit, scope))
     if len(callers) > 1 and not uses_hardware:
         raise Unsound(f"its callers disagree on the width: {' and '.join(callers.values())}")
-    is_whole = uses_hardware or bool(mask_sinks(scope)) or HARDWARE in callers
-    has_groups = any(split.width == 32 for split in splits(unit, scope)) or own_span(unit, scope) == 32
     assumed = _assumed_widths(plan)
-    if (has_groups or 32 in callers) and not is_whole and 64 not in assumed:
+    is_whole = uses_hardware or HARDWARE in callers or 64 in assumed
+    if not is_whole and (32 in callers or _has_groups(plan)):
         keep_groups(plan)
     else:
         if (assumed or mask_sinks(scope)) and (fixed := callers.get(32) or callers.get(64)):
@@ -112,6 +112,15 @@ def _fill(plan: Plan) -> None:
             raise Unsound("the shape of its blocks may rest on the width")
         _take_whole_wave(plan, assumed)
     _constants(plan)
+
+
+def _has_groups(plan: Plan) -> bool:
+    """Whether it counts in groups of 32. With a ballot, a 32 that may be a tile's column is too little."""
+    unit, scope = plan.unit, plan.scope
+    if own_span(unit, scope) == 32 or lane_splits(unit, scope, 32):
+        return True
+    own = [] if mask_sinks(scope) else splits(unit, scope)
+    return any(split.width == 32 for split in (*own, *helpers_splits(plan)))
 
 
 def _assumed_widths(plan: Plan) -> set[int]:
@@ -132,6 +141,7 @@ def _take_whole_wave(plan: Plan, assumed: set[int]) -> None:
     rewrite_sync_calls(plan)
     if assumed or has_new_masks:
         refuse_leftovers(plan, max(assumed, default=32), is_recounted=bool(assumed))
+        refuse_fixed_surroundings(plan, assumed)
 
 
 def _constants(plan: Plan) -> None:

@@ -83,11 +83,8 @@ class Scope(Memo):
 
     def calls(self, name: str) -> Iterator[Expr]:
         # A name that no bracket follows is not called, and is no reason to parse.
-        places = (
-            at
-            for at in self.vocabulary.places(name)
-            if _CALLED.match(self.text, at + len(name) - self.span[0])
-        )
+        ahead = len(name) - self.span[0]
+        places = (at for at in self.vocabulary.places(name) if _CALLED.match(self.text, at + ahead))
         return (call for at in places if (call := self.at(at, len(name)).whole).callee == name)
 
     @remembered

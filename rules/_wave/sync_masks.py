@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from migrator.syntax.cpp_definitions import Definition
 
+from .callers import is_spared
 from .calls import WaveCall, as_passed, wave_calls, wave_names
 from .expressions import Expr
 from .lanes import in_first_32
@@ -48,7 +49,7 @@ def narrow_masks(unit: Unit, scope: Scope) -> Iterator[NarrowMask]:
                 yield NarrowMask(call, written, None)
         elif scope.compilation.lanes == 64 and 64 in unit.widths() and not in_first_32(unit, call.expr):
             lanes = lanes_of_short_mask(value(call.mask))
-            if lanes and (lanes <= 48 or role_of(written.name) != "mask"):
+            if lanes and (lanes <= 48 or role_of(written.name) != "mask") and not is_spared(unit, scope):
                 yield NarrowMask(call, written, lanes)
 
 

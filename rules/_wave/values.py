@@ -31,6 +31,10 @@ _WAVE_SIZE_CALL = re.compile(
     r"|get_max_sub_group_size)\(\)|.*(?:\bsg"
     r"|sub_?[gG]roup(?:\(\))?)\.get_(?:max_)?local_(?:linear_)?range\(\w?\).*"
 )
+_ABOUT_WIDTH = re.compile(
+    r"(?i)(?:warp|wave|wavefront|wf|group)_?(?:size|width|32|64)|\bws\b|dna|size\(\)"
+    r"|\b(?:w|wf|lanes|width) ?[=!]= ?(?:32|64)"
+)
 _PREDEFINED = (*WAVEFRONT_MACROS, "HIPCUB_WARP_THREADS", "HIPCUB_DEVICE_WARP_THREADS", "C10_WARP_SIZE")
 _LIMITS = {"UINT_MAX": 2**32 - 1, "UINT32_MAX": 2**32 - 1, "ULLONG_MAX": 2**64 - 1, "UINT64_MAX": 2**64 - 1}
 
@@ -123,7 +127,7 @@ def _wrapped(number: int | None, size: int | None) -> int | None:
 def bits(expr: Expr) -> int | None:
     text, compilation = expr.text, expr.scope.compilation
     if expr.kind == "number_literal":
-        number = integer(text)
+        number = integer(text.lstrip("+-"))
         return (
             None if number is None else 64 if text.lower().rstrip("u").endswith("l") or number >> 32 else 32
         )
@@ -171,11 +175,7 @@ def is_tested_for_width(expr: Expr) -> bool:
 
 
 def _about_width(test: Expr) -> bool:
-    return bool(
-        re.search(
-            r"(?i)(?:warp|wave|wavefront|wf|group)_?(?:size|width|32|64)|\bws\b|dna|size\(\)", test.text
-        )
-    )
+    return bool(_ABOUT_WIDTH.search(test.text))
 
 
 def _is_dropped(expr: Expr) -> bool:

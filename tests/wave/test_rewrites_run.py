@@ -46,6 +46,18 @@ def odd_ranks(group):
     return np.cumsum(group % 2) - group % 2 + 1000 * (group % 2)
 
 
+def first_odd(group):
+    return group[group % 2 == 1][0] * (group % 2)
+
+
+def neighbours(_):
+    return INPUTS[np.arange(THREADS) ^ 1].tolist()
+
+
+def lane_numbers(width):
+    return (np.arange(THREADS) % width).tolist()
+
+
 class Proof(NamedTuple):
     program: str
     expected: object  # the output, from the wave's width
@@ -58,7 +70,11 @@ PROOFS = [
     Proof("mask_ends", lambda width: by_groups(width, odd_ends), WIDE),
     Proof("lane_bits", lambda width: by_groups(width, odd_ranks), WIDE),
     Proof("wrapper", odd_count, WIDE),
-    Proof("literal_mask", lambda _: INPUTS[np.arange(THREADS) ^ 1].tolist(), set(), EVERY),
+    Proof("literal_mask", neighbours, set(), EVERY),
+    Proof("wrapped_masks", neighbours, set(), EVERY),
+    Proof("mask_passed_on", lambda width: by_groups(width, first_odd), set(), EVERY),
+    Proof("mask_in_groups", lambda _: by_groups(32, first_odd), set(), EVERY),
+    Proof("ranks_in_groups", lambda _: by_groups(32, odd_ranks), WIDE),
     Proof("short_mask", odd_count, WIDE),
     Proof("groups_of_32", lambda _: by_groups(32, np.sum), set(), EVERY),
     Proof("reduction_from_16", total, WIDE),
@@ -69,7 +85,8 @@ PROOFS = [
     Proof("local_constant", total, NARROW),
     Proof("broadcast", lambda _: by_groups(32, lambda group: group[0]), WIDE),
     Proof("array_bound", lambda width: np.resize(INPUTS[:width], THREADS).tolist(), set(), EVERY),
-    Proof("lane_number", lambda width: (np.arange(THREADS) % width).tolist(), set(), EVERY),
+    Proof("lane_number", lane_numbers, set(), EVERY),
+    Proof("static_constant", lane_numbers, set(), EVERY),
     Proof("stale_list", odd_count, {"gfx942"}),
 ]
 OTHERWISE_PROVED = ["told_by_build", "compares_floats", "managed_total"]

@@ -49,6 +49,14 @@ GFX_WAVE_DEVICE mask_t group_mask(int width) {
   return width >= size() ? full_mask() : lanes_below(width) << (lane_id() & -width);
 }
 
+// For code that counts in groups of 32: the caller's group's part of a mask, with its first lane as bit 0.
+GFX_WAVE_DEVICE unsigned to_group32(mask_t lanes) {
+  return static_cast<unsigned>(lanes >> (lane_id() & (size() - 32)));
+}
+
+// The reverse: the lanes of the wave that those 32 bits stand for.
+GFX_WAVE_DEVICE mask_t from_group32(unsigned bits) { return mask_t{bits} << (lane_id() & (size() - 32)); }
+
 // The active lanes for which `vote` is true.
 GFX_WAVE_DEVICE mask_t ballot(bool vote) {
 #if !GFX_WAVE_HIP

@@ -53,6 +53,17 @@ def votes_of_named_lanes(program):
 
 
 @check(twin_width=32)
+def votes_in_groups_of_32(program):
+    votes = _votes(300)
+    out = np.zeros((300, 2), np.uint64)
+    program.launch("votes_in_groups_of_32", 1, 300, votes, out)
+    for thread, row in enumerate(out.tolist()):
+        start = thread // 32 * 32
+        ayes = mask_of(votes[start : start + 32])
+        assert row == [ayes, ayes << start % program.width]
+
+
+@check(twin_width=32)
 def stored_masks(program, bits=None):
     masks = [0, *(0b1011 << shift for shift in range((bits or program.width) - 3))]
     out = np.zeros((len(masks), 3), np.int32)

@@ -1,0 +1,47 @@
+"""The places that call or launch a function, and what they tell of the waves that run it."""
+
+import re
+
+from migrator.memo import remembered
+from migrator.source import encode
+from migrator.syntax.cpp_functions import Function, head, is_kernel
+from migrator.syntax.cpp_launches import launches
+
+from .lookup import MAX_WRAPPERS
+from .scope import Scope
+from .unit import Unit
+from .values import may_run
+
+
+@remembered
+def callers(unit: Unit, function: Function, lanes: int) -> list[tuple[Unit, Scope]]:
+    """The functions that name this one, in its file and in those that include it."""
+    name = encode(function.name)
+    users = (each for each in unit.with_includers() if name in each.source.data) if name else ()
+    return [
+        (each, caller)
+        for each in users
+        for caller in each.scopes([function.name], lanes)
+        if caller.vocabulary.places(function.name) and caller.function != function
+    ]
+
+
+def is_spared(unit: Unit, scope: Scope, depth: int = MAX_WRAPPERS) -> bool:
+    """Whether no full wave of this pass runs it: its callers pick it by width, or launch 32 threads."""
+    function = scope.function
+    if function is None or not depth:
+        return False
+    if scope.compilation.lanes == 64 and _has_blocks_of_32(scope, function):
+        return True
+    found = callers(unit, function, scope.compilation.lanes)
+    return bool(found) and all(
+        not any(map(may_run, caller.uses(function.name)))
+        or (not is_kernel(unit.source, function) and is_spared(user, caller, depth - 1))
+        for user, caller in found
+    )
+
+
+def _has_blocks_of_32(scope: Scope, function: Function) -> bool:
+    if re.search(rb"__launch_bounds__\s*\(\s*32\s*[,)]", head(scope.source, function)):
+        return True
+    return {launch.block for launch in launches(scope.source).get(function.name, ())} == {"32"}
