@@ -21,7 +21,7 @@ from migrator.project.tree import Project
 from migrator.source import Source
 
 _PACKAGE = "migrator.rules"
-_HEADER = r'(?ms)\A""".*?"""\n|^from \._triggers import [^\n]*\n|^TRIGGERS = .*?\n\n'
+_HEADER = r'(?ms)\A""".*?"""\n|^from \._triggers import (?:\(.*?\)|[^\n]*)\n|^TRIGGERS = .*?\n\n'
 
 
 class Rule(NamedTuple):

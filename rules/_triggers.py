@@ -1,4 +1,4 @@
-"""The byte strings that the Kokkos rules search for."""
+"""The byte strings that the rules search for."""
 
 from migrator.languages import NOT_CPP, Language
 from migrator.search import usual_cases
@@ -22,6 +22,22 @@ ENABLE_OPTIONS = (
     b"kokkos_ENABLE_",
 )
 
+SHUFFLES_AND_VOTES = (b"shfl", b"SHFL", b"allot", b"BALLOT")
+MASK_WORDS = (
+    *(b"allot", b"BALLOT", b"activemask", b"ACTIVEMASK", b"ctive_mask", b"lanemask", b"read_exec"),
+    *(b"__popc", b"__ffs", b"__clz", b"__match_a"),
+)
+SYNC_CALLS = (*SHUFFLES_AND_VOTES, b"any_sync", b"all_sync", b"__reduce_", b"syncwarp", b"gfx_wave::")
+WAVE_CALLS = (*SHUFFLES_AND_VOTES, b"warpSize", b"lane_id", b"reqd_sub_group")
+SPLITS_BY_64 = (b"x & 63", b"x % 64", b"x & 0x3", b"x >> 6")
+WIDTH_WORDS = (
+    *(b"warp", b"Warp", b"WARP", b"WAVE", b"Wave", b"wave_s", b"waveS", b"wavef", b"wave_w"),
+    *(b"kLanes", b"LANES"),
+)
+OTHER_WIDTH_NAMES = (b"max_vector_", b"WF_SIZE", b"SIMD_SIZE", b"ub_group_size", b"ubGroupSize")
+TARGET_WORDS = (b"__gfx", b"__GFX")
+UNSAFE_ATOMICS_FLAG = b"-munsafe-fp-atomics"
+
 
 def outside_cpp(*words: bytes) -> dict[Language, tuple[bytes, ...]]:
     return dict.fromkeys(NOT_CPP, words)
@@ -42,3 +58,16 @@ def in_cpp(*words: bytes) -> dict[Language, tuple[bytes, ...]]:
 
 def in_python(*words: bytes) -> dict[Language, tuple[bytes, ...]]:
     return {Language.PYTHON: words}
+
+
+def in_gpu_code(*words: bytes) -> dict[Language, tuple[bytes, ...]]:
+    """C++, and the kernels that Python holds in strings."""
+    return {Language.CPP: words, Language.PYTHON: words}
+
+
+def in_cmake_and_make(*words: bytes) -> dict[Language, tuple[bytes, ...]]:
+    return {Language.CMAKE: words, Language.MAKE: words}
+
+
+def in_compiler_flags(*words: bytes) -> dict[Language, tuple[bytes, ...]]:
+    return in_cmake_and_make(*words) | dict.fromkeys((Language.SHELL, Language.PYTHON, Language.JSON), words)

@@ -29,48 +29,37 @@ code and `gfx_wave::query_size()` on the host.
 """
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
-from migrator.findings import Finding, Level
+from migrator.findings import Finding
 from migrator.languages import Language
 from migrator.project.tree import Project
 from migrator.search import holds
 from migrator.source import Source
 
-from ._gpu_triggers import SHUFFLE_WORDS, WIDTH_WORDS
-
-if TYPE_CHECKING:
-    from ._wave.mixing import Mix
-    from ._wave.unit import Unit
-
-_CALLS = (*SHUFFLE_WORDS, b"allot", b"BALLOT", b"warpSize", b"lane_id", b"reqd_sub_group")
-_BY_64 = (b"x & 63", b"x % 64", b"x & 0x3", b"x >> 6")
+from ._triggers import (
+    OTHER_WIDTH_NAMES,
+    SPLITS_BY_64,
+    WAVE_CALLS,
+    WIDTH_WORDS,
+    in_cmake_and_make,
+    in_cpp,
+    in_python,
+)
 
 TRIGGERS = {
-    Language.CPP: (
-        *_CALLS,
-        *_BY_64,
-        *WIDTH_WORDS,
-        b"max_vector_",
-        b"WF_SIZE",
-        b"SIMD_SIZE",
-        b"ub_group_size",
-        b"ubGroupSize",
-    ),
-    Language.PYTHON: (*_CALLS, b"warp", b"WARP", b"WAVE", b"wave_s", b"wavef"),
-    Language.CMAKE: (b"SIZE=64",),
-    Language.MAKE: (b"SIZE=64",),
+    **in_cpp(*WAVE_CALLS, *SPLITS_BY_64, *WIDTH_WORDS, *OTHER_WIDTH_NAMES),
+    **in_python(*WAVE_CALLS, b"warp", b"WARP", b"WAVE", b"wave_s", b"wavef"),
+    **in_cmake_and_make(b"SIZE=64"),
 }
 
 _SIXTY_FOUR = rb"(?:6[34]?|0[xX]0*(?:3[fF]|40))[uUlL]*[ \t]*(?:[;,:)}>/\r\n]|if\b)"
-_NAMED_FOR_GFX9 = r"(?i)(?<![a-z])(?:gfx9\d|mi[1-3]\d0|cdna|wave_?64)"
 _WIDTH_NAME = rb"warp|wave|lanes|wf_|simd|group|vector_"
 
 
 def _may_hold_a_fault(source: Source) -> bool:
     data = source.data
-    if holds(data, *_CALLS, *_BY_64):
+    if holds(data, *WAVE_CALLS, *SPLITS_BY_64):
         return True
     if source.language is Language.PYTHON:
         return holds(data, b"64 if", b"else 64", b"= 64", b"return 64") and bool(
@@ -90,49 +79,8 @@ def check(source: Source, project: Project) -> Iterable[Finding]:
         return build_widths(source, project)
     if not _may_hold_a_fault(source):
         return ()
+    # Most files with a trigger end above, and the analysis takes long to import.
+    from ._wave.assumptions import assumptions
     from ._wave.examining import examine
 
-    return examine(source, project, _find, rewrites=True)
-
-
-def _find(unit: "Unit") -> Iterator[Finding]:
-    from ._wave.fixed_widths import fixed_widths
-
-    is_for_gfx9 = not unit.declared() and re.search(_NAMED_FOR_GFX9, unit.file.path)
-    for finding in (*fixed_widths(unit), *_mixes(unit, 32)):
-        yield finding._replace(level=Level.NOTE) if is_for_gfx9 else finding
-    yield from _mixes(unit, 64)
-
-
-def _mixes(unit: "Unit", lanes: int) -> Iterator[Finding]:
-    from ._wave.fixed_widths import is_reported_where_set
-    from ._wave.mixing import mixes, mixing_scopes
-
-    for scope in mixing_scopes(unit, lanes) if lanes in unit.widths() else ():
-        for mix in mixes(unit, scope):
-            if not is_reported_where_set(mix):
-                level = Level.NOTE if mix.kind == "unread ladder" else Level.WARNING
-                yield Finding(level, mix.expr.start, mix.expr.end, _message(mix))
-
-
-def _message(mix: "Mix") -> str:
-    from ._wave.unit import gpus_with
-
-    code, other_gpus = f"`{mix.expr.written}`", gpus_with(96 - mix.assumed)
-    return {
-        "short ladder": f"These shuffles span 32 lanes, but {mix.other} counts whole waves, so on "
-        f"{other_gpus} half of each wave is left out. Use `gfx_wave::reduce` or `gfx_wave::inclusive_scan`.",
-        "unread ladder": f"These shuffles span 32 lanes, which is half a wave on {other_gpus}. If the whole "
-        "wave is meant, use `gfx_wave::reduce`, and otherwise give them a width of 32.",
-        "broadcast": f"{code} counts its source from the start of the wave, in code that works in groups of "
-        f"{mix.assumed}, so on {other_gpus} a group reads the wrong lane. Give it the group's width, as in "
-        "`gfx_wave::broadcast(value, lane, 32)`.",
-        "lane number": f"{code} takes a wave to have {mix.assumed} lanes, but {mix.other} spans the real "
-        f"one, so the two disagree on {other_gpus}. Use `gfx_wave::lane_id()` and `gfx_wave::size()`.",
-        "last lane": f"{code} takes lane {mix.assumed - 1} for the last, but {mix.other} scans the whole "
-        f"wave, so the total is elsewhere on {other_gpus}. Use `gfx_wave::size() - 1`.",
-        "branch": f"{code} gives every AMD GPU 64 lanes, so it is wrong on {other_gpus}. Use "
-        "`gfx_wave::lane_id()` and `gfx_wave::size()`.",
-        "far shuffle": f"{code} makes a shuffle read lane 32 or above, which does not exist on {other_gpus}, "
-        "so the result is wrong there. Use `gfx_wave::reduce` or `gfx_wave::size()`.",
-    }[mix.kind]
+    return examine(source, project, assumptions, rewrites=True)

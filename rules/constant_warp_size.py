@@ -23,16 +23,15 @@ device: size it by `gfx_wave::max_size`.
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from migrator.findings import Finding, Level
 from migrator.project.tree import Project
 from migrator.source import Source
 
-from ._gpu_triggers import in_gpu_code
-
-if TYPE_CHECKING:
-    from ._wave.unit import Unit
+from ._triggers import in_gpu_code
+from ._wave.constant_uses import constant_uses, misused_macros
+from ._wave.examining import examine
+from ._wave.unit import Unit
 
 TRIGGERS = in_gpu_code(b"warpSize", b"WARP_SIZE", b"WARPSIZE", b"WAVE_SIZE", b"WAVEFRONT_SIZE")
 
@@ -40,14 +39,10 @@ TRIGGERS = in_gpu_code(b"warpSize", b"WARP_SIZE", b"WARPSIZE", b"WAVE_SIZE", b"W
 def check(source: Source, project: Project) -> Iterable[Finding]:
     if not re.search(rb"warpSize(?<![.\w]warpSize)|WA(?:RP|VE|VEFRONT)_?SIZE", source.data):
         return ()
-    from ._wave.examining import examine
-
     return examine(source, project, _find, rewrites=True)
 
 
-def _find(unit: "Unit") -> Iterator[Finding]:
-    from ._wave.constant_uses import constant_uses, misused_macros
-
+def _find(unit: Unit) -> Iterator[Finding]:
     for use in constant_uses(unit):
         subject = "`warpSize`" if use.name == "warpSize" else f"`{use.name}`, which stands for `warpSize`,"
         message = (

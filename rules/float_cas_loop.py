@@ -26,18 +26,18 @@ because its include path is set at run time: call `gfx_wave_atomic_add` from `gf
 """
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from migrator.findings import Finding, Level
 from migrator.project.tree import Project
 from migrator.search import holds
 from migrator.source import Source
 
-from ._gpu_triggers import in_gpu_code
-
-if TYPE_CHECKING:
-    from ._wave.swap_loops import SwapLoop
-    from ._wave.unit import Unit
+from ._triggers import in_gpu_code
+from ._wave.examining import examine
+from ._wave.rewrite_swaps import rewrite_swap_loop
+from ._wave.rewriting import with_outcome
+from ._wave.swap_loops import SWAP, SwapLoop, swap_loops
+from ._wave.unit import Unit
 
 TRIGGERS = in_gpu_code(b"atomicCAS", b"atomic_cmpxchg", b"atom_cmpxchg")
 
@@ -45,22 +45,16 @@ TRIGGERS = in_gpu_code(b"atomicCAS", b"atomic_cmpxchg", b"atom_cmpxchg")
 def check(source: Source, project: Project) -> Iterable[Finding]:
     if not holds(source.data, b"float", b"double"):
         return ()
-    from ._wave.examining import examine
-
     return examine(source, project, _find)
 
 
-def _find(unit: "Unit") -> Iterator[Finding]:
-    from ._wave.rewrite_swaps import rewrite_swap_loop
-    from ._wave.rewriting import with_outcome
-    from ._wave.swap_loops import SWAP, swap_loops
-
+def _find(unit: Unit) -> Iterator[Finding]:
     for scope in unit.scopes(unit.names(SWAP), unit.widths()[0]) if unit.widths() else ():
         for loop in swap_loops(scope):
             yield with_outcome(_finding(loop), rewrite_swap_loop(unit, loop))
 
 
-def _finding(loop: "SwapLoop") -> Finding:
+def _finding(loop: SwapLoop) -> Finding:
     remedy = "`gfx_wave_atomic_add`" if "cmpxchg" in loop.swap.callee else "`gfx_wave::atomic_add`"
     if test := loop.float_test:
         message = (

@@ -19,44 +19,25 @@ k<<<1, 4 * gfx_wave::query_size()>>>(out);  // after
 There is no fix: the answer is known only at run time, so what is computed from it cannot stay constant.
 """
 
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
-from migrator.findings import Finding, Level
-from migrator.languages import Language
+from migrator.findings import Finding
 from migrator.project.tree import Project
 from migrator.search import holds
 from migrator.source import Source
 
-from ._gpu_triggers import TARGET_WORDS, WIDTH_WORDS
+from ._triggers import TARGET_WORDS, WIDTH_WORDS, in_cpp
 
-if TYPE_CHECKING:
-    from ._wave.unit import Unit
-
-TRIGGERS = {Language.CPP: (*WIDTH_WORDS, *TARGET_WORDS)}
+TRIGGERS = in_cpp(*WIDTH_WORDS, *TARGET_WORDS)
 
 _WIDTH_NAMES = (b"arpSize", b"arp_size", b"WARP", b"WAVE_", b"aveSize", b"ave_size", b"avefront")
-_REMEDY = "Ask the device at run time, with `gfx_wave::query_size()`"
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
     if not holds(source.data, *_WIDTH_NAMES, b"<<<", b"dim3", *TARGET_WORDS):
         return ()
+    # Most files with a trigger end above, and the analysis takes long to import.
     from ._wave.examining import examine
+    from ._wave.host_uses import host_findings
 
-    return examine(source, project, _find)
-
-
-def _find(unit: "Unit") -> Iterator[Finding]:
-    from ._wave.host_uses import host_uses, is_surely_host
-
-    for use in host_uses(unit):
-        if use.gpu is None:
-            fault = "is the device's wave size, which host code gets wrong, or since ROCm 7.0 cannot read"
-        else:
-            fault = (
-                f"is {use.on_device} in device code for {use.gpu.target} but {use.on_host} here on the host, "
-                f"so what the host computes from it does not fit the kernel"
-            )
-        level = Level.WARNING if is_surely_host(unit.source, use.function) else Level.NOTE
-        yield Finding(level, use.start, use.start + len(use.name), f"`{use.name}` {fault}. {_REMEDY}.")
+    return examine(source, project, host_findings)

@@ -30,18 +30,18 @@ from migrator.languages import Language
 from migrator.project.tree import Project
 from migrator.source import Source
 
-from ._gpu_triggers import TARGET_WORDS
+from ._triggers import TARGET_WORDS, in_cmake_and_make, in_cpp
 
 TRIGGERS = {
-    Language.CPP: (*TARGET_WORDS, b"_AMD_GFX", b"_ARCH_VEGA", b"_ARCH_NAVI", b"_ARCH_GFX"),
-    Language.CMAKE: (b"gfx", b"_AMD_GFX", b"_ARCH_VEGA", b"_ARCH_NAVI"),
-    Language.MAKE: (b"gfx",),
+    **in_cpp(*TARGET_WORDS, b"_AMD_GFX", b"_ARCH_VEGA", b"_ARCH_NAVI", b"_ARCH_GFX"),
+    **in_cmake_and_make(b"gfx", b"_AMD_GFX", b"_ARCH_VEGA", b"_ARCH_NAVI"),
 }
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
     if not re.search(rb"wa(?:rp|ve)|lane|sub_?group|wf_?size", source.data.lower()):
         return ()
+    # Most files with a trigger end above, and the analysis takes long to import.
     if source.language is Language.CPP:
         from ._wave.examining import examine
         from ._wave.lists_in_cpp import stale_lists

@@ -23,45 +23,29 @@ keeps them, by an explicit width.
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from migrator.findings import Finding, Level
 from migrator.project.tree import Project
 from migrator.search import holds
 from migrator.source import Source
 
-from ._gpu_triggers import SHUFFLE_WORDS, in_gpu_code
+from ._triggers import SYNC_CALLS, in_gpu_code
+from ._wave.examining import examine
+from ._wave.sync_masks import names_that_take_masks, narrow_masks, own_constants, short_full_masks
+from ._wave.unit import Unit
 
-if TYPE_CHECKING:
-    from ._wave.unit import Unit
-
-_CALLS = (
-    *SHUFFLE_WORDS,
-    b"allot",
-    b"BALLOT",
-    b"any_sync",
-    b"all_sync",
-    b"__reduce_",
-    b"syncwarp",
-    b"gfx_wave::",
-)
-
-TRIGGERS = in_gpu_code(*_CALLS, b"WARP", b"Warp", b"FULL_MASK", b"full_mask", b"FullMask")
+TRIGGERS = in_gpu_code(*SYNC_CALLS, b"WARP", b"Warp", b"FULL_MASK", b"full_mask", b"FullMask")
 
 _REMEDY = "Call the `gfx_wave::` function that takes no mask, or pass `gfx_wave::full_mask()` as a `mask64_t`"
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
-    if not holds(source.data, *_CALLS) and not re.search(rb"0[xX][fF']{9}", source.data):
+    if not holds(source.data, *SYNC_CALLS) and not re.search(rb"0[xX][fF']{9}", source.data):
         return ()
-    from ._wave.examining import examine
-
     return examine(source, project, _find, rewrites=True)
 
 
-def _find(unit: "Unit") -> Iterator[Finding]:
-    from ._wave.sync_masks import names_that_take_masks, narrow_masks, own_constants, short_full_masks
-
+def _find(unit: Unit) -> Iterator[Finding]:
     for setting, covered in short_full_masks(unit):
         yield Finding(Level.WARNING, *setting.value, _too_short(setting.name, covered))
     for scope in unit.scopes(names_that_take_masks(unit), 64):

@@ -22,16 +22,16 @@ Unsafe, and only for a use inside a device function. Rewrite an `#if` as `if con
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from migrator.findings import Finding, Level
 from migrator.project.tree import Project
 from migrator.source import Source, decode
+from migrator.syntax.preprocessor import CONDITIONALS, code, directive_at
 
-from ._gpu_triggers import in_gpu_code
-
-if TYPE_CHECKING:
-    from ._wave.unit import Unit
+from ._triggers import in_gpu_code
+from ._wave.examining import examine
+from ._wave.fallbacks import is_chain_right, is_irrelevant, stand_in_is_right, wrong_fallbacks
+from ._wave.unit import Unit
 
 TRIGGERS = in_gpu_code(b"__AMDGCN_WAVEFRONT_SIZE")
 
@@ -41,16 +41,10 @@ _REMEDY = (
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
-    from ._wave.examining import examine
-
     return examine(source, project, _find, rewrites=True)
 
 
-def _find(unit: "Unit") -> Iterator[Finding]:
-    from migrator.syntax.preprocessor import CONDITIONALS, code, directive_at
-
-    from ._wave.fallbacks import is_chain_right, is_irrelevant, stand_in_is_right, wrong_fallbacks
-
+def _find(unit: Unit) -> Iterator[Finding]:
     for word in re.finditer(rb"\b__AMDGCN_WAVEFRONT_SIZE(?:__)?\b", code(unit.source)):
         name, directive = decode(word[0]), directive_at(unit.source, word.start())
         if not any(unit.reaches(word.start(), lanes) for lanes in unit.widths()):

@@ -28,37 +28,31 @@ in a kernel's parameter is not rewritten: change it to `gfx_wave::mask64_t` on b
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from migrator.findings import Finding, Level
 from migrator.project.tree import Project
 from migrator.search import holds
 from migrator.source import Source
 
-from ._gpu_triggers import MASK_WORDS, in_gpu_code
+from ._triggers import MASK_WORDS, in_gpu_code
+from ._wave.calls import MASK_BUILTINS, wave_names
+from ._wave.examining import examine
+from ._wave.masks import NARROW_COUNTS, Sink, narrow_shifts, truncations
+from ._wave.unit import Unit
 
-if TYPE_CHECKING:
-    from ._wave.masks import Sink
-    from ._wave.unit import Unit
-
-TRIGGERS = in_gpu_code(*MASK_WORDS, b"warpSize", b"lane_id", b"read_exec")
+TRIGGERS = in_gpu_code(*MASK_WORDS, b"warpSize", b"lane_id")
 
 _LANE_BIT = rb"(?:1|[fF]|~0)[uU]?\)?\s*(?:<<|>>)\s*\(?\s*(?:[a-zA-Z_]|32)"
 _LOST = "so lanes 32 to 63 are lost on a 64-lane GPU (MI50 to MI350)"
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
-    if not holds(source.data, *MASK_WORDS, b"read_exec") and not re.search(_LANE_BIT, source.data):
+    if not holds(source.data, *MASK_WORDS) and not re.search(_LANE_BIT, source.data):
         return ()
-    from ._wave.examining import examine
-
     return examine(source, project, _find, rewrites=True)
 
 
-def _find(unit: "Unit") -> Iterator[Finding]:
-    from ._wave.calls import MASK_BUILTINS, wave_names
-    from ._wave.masks import narrow_shifts, truncations
-
+def _find(unit: Unit) -> Iterator[Finding]:
     if 64 not in unit.widths():
         return
     names = [*wave_names(unit.symbols, MASK_BUILTINS), *unit.names("(?i)(?:warp|wave)_?mask")]
@@ -74,9 +68,7 @@ def _find(unit: "Unit") -> Iterator[Finding]:
             yield Finding(Level.WARNING, shift.start, shift.end, message)
 
 
-def _message(sink: "Sink") -> str:
-    from ._wave.masks import NARROW_COUNTS
-
+def _message(sink: Sink) -> str:
     callee = sink.expr.callee
     fault, remedy = {
         "variable": (f"is kept in {sink.bits} bits", "Declare the variable `gfx_wave::mask_t`"),

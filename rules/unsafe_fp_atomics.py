@@ -23,47 +23,37 @@ Unsafe, and only for a call. The flag is left to the author: drop it, or keep it
 """
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from migrator.findings import Finding, Level
 from migrator.languages import Language
+from migrator.project.gpu_build import uncommented
 from migrator.project.tree import Project
 from migrator.source import Source
 
-if TYPE_CHECKING:
-    from ._wave.fine_grained import Hazard
-    from ._wave.unit import Unit
+from ._triggers import UNSAFE_ATOMICS_FLAG, in_compiler_flags, in_cpp
+from ._wave.examining import examine
+from ._wave.fine_grained import Hazard, hazard_of_call, hazard_under_flag
+from ._wave.rewrite_swaps import rewrite_unsafe_add
+from ._wave.rewriting import with_outcome
+from ._wave.unit import Unit
 
-_FLAG = b"-munsafe-fp-atomics"
-_BUILD_LANGUAGES = (Language.CMAKE, Language.MAKE, Language.SHELL, Language.PYTHON, Language.JSON)
-
-TRIGGERS = {Language.CPP: (b"unsafeAtomicAdd",), **dict.fromkeys(_BUILD_LANGUAGES, (_FLAG,))}
+TRIGGERS = in_cpp(b"unsafeAtomicAdd") | in_compiler_flags(UNSAFE_ATOMICS_FLAG)
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
     if source.language is not Language.CPP:
         return _flags(source, project)
-    from ._wave.examining import examine
-
     return examine(source, project, _calls)
 
 
 def _flags(source: Source, project: Project) -> Iterator[Finding]:
-    from migrator.project.gpu_build import uncommented
-
-    from ._wave.fine_grained import hazard_under_flag
-
-    start = uncommented(source).find(_FLAG)
+    start = uncommented(source).find(UNSAFE_ATOMICS_FLAG)
     if start >= 0 and (hazard := hazard_under_flag(project, source)):
         remedy = "Drop the flag, or add to that memory with `gfx_wave::atomic_add`"
-        yield _finding(start, start + len(_FLAG), _FLAG.decode(), hazard, remedy)
+        yield _finding(start, start + len(UNSAFE_ATOMICS_FLAG), UNSAFE_ATOMICS_FLAG.decode(), hazard, remedy)
 
 
-def _calls(unit: "Unit") -> Iterator[Finding]:
-    from ._wave.fine_grained import hazard_of_call
-    from ._wave.rewrite_swaps import rewrite_unsafe_add
-    from ._wave.rewriting import with_outcome
-
+def _calls(unit: Unit) -> Iterator[Finding]:
     for scope in unit.scopes(["unsafeAtomicAdd"], 64):
         for call in scope.calls("unsafeAtomicAdd"):
             if hazard := hazard_of_call(unit, call):
@@ -71,7 +61,7 @@ def _calls(unit: "Unit") -> Iterator[Finding]:
                 yield with_outcome(finding, rewrite_unsafe_add(unit, call) if hazard.is_certain else None)
 
 
-def _finding(start: int, end: int, name: str, hazard: "Hazard", remedy: str) -> Finding:
+def _finding(start: int, end: int, name: str, hazard: Hazard, remedy: str) -> Finding:
     message = (
         f"`{name}` picks the hardware's float add, which on {hazard.gpus} loses updates to fine-grained "
         f"memory, and {hazard.evidence}. {remedy}."

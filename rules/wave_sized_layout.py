@@ -25,16 +25,15 @@ There is no fix: only the author knows whether the layout or the index should ch
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from migrator.findings import Finding, Level
 from migrator.project.tree import Project
 from migrator.source import Source
 
-from ._gpu_triggers import in_gpu_code
-
-if TYPE_CHECKING:
-    from ._wave.unit import Unit
+from ._triggers import in_gpu_code
+from ._wave.examining import examine
+from ._wave.layouts import misfits
+from ._wave.unit import Unit, gpus_with
 
 TRIGGERS = in_gpu_code(b"warpSize", b"__lane_id", b"sub_group", b"WAVEFRONT_SIZE", b"WARP_SIZE", b"WAVE_SIZE")
 
@@ -47,15 +46,10 @@ _WIDTHS = r"warpSize|(?i:wave(?:front)?_?size|sub_?group|sg_?size|local_range)|l
 def check(source: Source, project: Project) -> Iterable[Finding]:
     if not re.search(_SPLITS, source.data):
         return ()
-    from ._wave.examining import examine
-
     return examine(source, project, _find)
 
 
-def _find(unit: "Unit") -> Iterator[Finding]:
-    from ._wave.layouts import misfits
-    from ._wave.unit import gpus_with
-
+def _find(unit: Unit) -> Iterator[Finding]:
     for lanes in unit.widths():
         for scope in unit.scopes(unit.names(_WIDTHS), lanes):
             for access, layout, is_certain in misfits(unit, scope):

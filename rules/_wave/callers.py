@@ -10,7 +10,7 @@ from migrator.syntax.cpp_launches import launches
 from .lookup import MAX_WRAPPERS
 from .scope import Scope
 from .unit import Unit
-from .values import may_run
+from .values import is_tested_for_width, may_run
 
 
 @remembered
@@ -35,7 +35,7 @@ def is_spared(unit: Unit, scope: Scope, depth: int = MAX_WRAPPERS) -> bool:
         return True
     found = callers(unit, function, scope.compilation.lanes)
     return bool(found) and all(
-        not any(map(may_run, caller.uses(function.name)))
+        all(is_tested_for_width(use) or not may_run(use) for use in caller.uses(function.name))
         or (not is_kernel(unit.source, function) and is_spared(user, caller, depth - 1))
         for user, caller in found
     )

@@ -37,6 +37,7 @@ _CONTEXTS = (
         ),
     ),
 )
+_BRACED_CONSTANT = re.compile(rb"([^(]*\bconstexpr\b[^(]*\w\s*)\{")
 _TEMPLATE_BEFORE = re.compile(rb"(?:\w|\btemplate\s*)<(?![<=])(?:[^<>;&|()]|\([^()]*\)|<[^<>]*>)*\(*\Z")
 _TEMPLATE_AFTER = re.compile(
     rb"(?:[^<>;&|?()]|\([^()]*\)|<[^<>]*>|\)(?=\s*[-+*/,>]))*>(?:\s*(?:[(;{>,]|::|<<<)|\s+[A-Za-z_])"
@@ -95,22 +96,24 @@ def builtin_uses(unit: Unit) -> Iterator[ConstantUse]:
             if (
                 is_read
                 and not re.search(rb"(?:\.|->|\w::)\Z", code(source)[max(0, at - 3) : at])
-                and not _is_shadowed(source, name, at)
+                and not _is_shadowed(unit, name, at)
             ):
                 yield ConstantUse(name, at, "", macro)
 
 
-def _is_shadowed(source: Source, name: str, at: int) -> bool:
+def _is_shadowed(unit: Unit, name: str, at: int) -> bool:
     """Whether this declares the name, or follows a declaration of it in the same function."""
-    function, declared = function_at(source, at), _declarations(source, name)
+    function, declared = function_at(unit.source, at), _declarations(unit, name)
     index = bisect_right(declared, at)
     return index > 0 and declared[index - 1] >= (function.start if function else at)
 
 
 @remembered
-def _declarations(source: Source, name: str) -> list[int]:
+def _declarations(unit: Unit, name: str) -> list[int]:
+    source = unit.source
     pattern = re.compile(rb"\b(?:int|unsigned|auto|\w+_t|uint|define)[\s&]+\Z")
-    return [at for at in vocabulary(source).places(name) if pattern.search(code(source), max(0, at - 40), at)]
+    read = (at for at in vocabulary(source).places(name) if unit.reaches(at, unit.widths()[0]))
+    return [at for at in read if pattern.search(code(source), max(0, at - 40), at)]
 
 
 @remembered
@@ -133,7 +136,11 @@ def _before(source: Source, at: int) -> bytes:
     if function and function.is_macro:
         written = re.split(rb"[;{}]", code(source)[function.body : at].replace(b"\\", b" "))[-1]
     else:
-        written = statements(source)[statement_start(source, at) : at]
+        text, start = statements(source), statement_start(source, at)
+        earlier = text[statement_start(source, start - 1) : start]
+        written = text[start:at]
+        if declared := _BRACED_CONSTANT.fullmatch(earlier):
+            written = declared[1] + b"=" + written
     return re.sub(rb"\A ?(?:(?:public|private|protected) ?: ?)?", b"", re.sub(rb"\s+", b" ", written))
 
 

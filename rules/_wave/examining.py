@@ -25,6 +25,6 @@ def examine(
         by_line.setdefault(file.line_number(finding.start), finding)
     if not by_line or is_left_out(unit.device(64), file):
         return []
-    from .rewriting import with_rewrite
+    from .rewriting import with_rewrite  # few runs get this far
 
     return [with_rewrite(unit, finding) if rewrites else finding for finding in by_line.values()]

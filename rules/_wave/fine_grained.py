@@ -69,7 +69,8 @@ class Hazard(NamedTuple):
 
 def hazard_under_flag(project: Project, build_file: Source) -> Hazard | None:
     folder = folder_built_by(build_file.path)
-    if not _sources_in(project, folder) and build_file.name.endswith((".cmake", ".mk", ".mak", ".defs")):
+    has_sources = any(not path.endswith(".in") for path in _sources_in(project, folder))
+    if not has_sources and build_file.name.endswith((".cmake", ".mk", ".mak", ".defs")):
         folder = ""
     return _hazard(project, build_file.path, folder, _adds(project, folder))
 
@@ -178,6 +179,6 @@ def _allocations(project: Project, folder: str) -> list[Allocation]:
         made_coarse = set(words_of(b" ".join(_MADE_COARSE.findall(text))))
         for each in _ALLOCATION.finditer(text):
             how, pointer = (decode(group) for group in each.groups() if group is not None)
-            if not (made_coarse and made_coarse.issuperset(words_of(encode(pointer)))):
+            if not ("anaged" in how and made_coarse and made_coarse.issuperset(words_of(encode(pointer)))):
                 found.append(Allocation(source, each.start(), how, pointer))
     return found

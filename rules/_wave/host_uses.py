@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from migrator.data.gpus import Gpu
+from migrator.findings import Finding, Level
 from migrator.memo import remembered
 from migrator.project.compilation import Compilation
 from migrator.project.gpu_macros import Pass
@@ -25,6 +26,7 @@ from .width_settings import width_settings
 
 _DEVICE_ONLY = (b"__GFX", b"__gfx", b"__HIP_DEVICE_COMPILE__", b"__HIP_ARCH_HAS")
 _LAUNCH = re.compile(rb"<<<|Launch(?:Cooperative)?Kernel|LAUNCH_\w*KERNEL|dim3\b|Malloc")
+_REMEDY = "Ask the device at run time, with `gfx_wave::query_size()`"
 
 
 class HostUse(NamedTuple):
@@ -36,7 +38,20 @@ class HostUse(NamedTuple):
     on_host: int = 0
 
 
-def host_uses(unit: Unit) -> Iterator[HostUse]:
+def host_findings(unit: Unit) -> Iterator[Finding]:
+    for use in _host_uses(unit):
+        if use.gpu is None:
+            fault = "is the device's wave size, which host code gets wrong, or since ROCm 7.0 cannot read"
+        else:
+            fault = (
+                f"is {use.on_device} in device code for {use.gpu.target} but {use.on_host} here on the host, "
+                f"so what the host computes from it does not fit the kernel"
+            )
+        level = Level.WARNING if _is_surely_host(unit.source, use.function) else Level.NOTE
+        yield Finding(level, use.start, use.start + len(use.name), f"`{use.name}` {fault}. {_REMEDY}.")
+
+
+def _host_uses(unit: Unit) -> Iterator[HostUse]:
     for lanes in unit.widths():
         gpu = unit.device(lanes).run.gpu
         for name, (on_device, on_host) in _differing(unit, lanes).items():
@@ -58,11 +73,11 @@ def _device_only_uses(unit: Unit, gpu: Gpu | None) -> Iterator[HostUse]:
         uses += [(name, at) for at in places if not is_own]
     for name, at in uses:
         function = _host_function(unit, gpu, at, name)
-        if function and is_surely_host(source, function):
+        if function and _is_surely_host(source, function):
             yield HostUse(name, at, function)
 
 
-def is_surely_host(source: Source, function: Function) -> bool:
+def _is_surely_host(source: Source, function: Function) -> bool:
     """A word in capitals may be a macro that marks the function for the device, unless it launches."""
     marks = re.sub(rb"<[^<>]*>", b"", statements(source)[function.start : function.name_start])
     return _launches(source, function) or not re.search(rb"\b[A-Z_]{2,}\b|__(?!host__)[a-z]", marks)

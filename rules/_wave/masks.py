@@ -225,15 +225,21 @@ def _on_64(unit: Unit, expr: Expr) -> bool:
     return may_run(expr) and not is_exempt and not is_spared(unit, expr.scope)
 
 
-@remembered
-def narrow_shifts(unit: Unit, scope: Scope) -> list[Expr]:
-    """Shifts of a 32-bit constant by a lane number that reaches 63."""
-    found = []
+def shifts_of_32_bits(scope: Scope) -> Iterator[Expr]:
+    """Shifts that may make a mask, by a distance that is no literal."""
     for mark in _SHIFT_OF_ONES.finditer(scope.text):
         shift = scope.at(scope.span[0] + mark.start(1), 2).outer
-        left, op, right = shift.binary or (shift, "", shift)
-        if op not in ("<<", ">>") or value(left) not in (1, 2, ALL_32) or bits(left) != 32:
-            continue
+        left, op, _ = shift.binary or (shift, "", shift)
+        if op in ("<<", ">>") and value(left) in (1, 2, ALL_32) and bits(left) == 32:
+            yield shift
+
+
+@remembered
+def narrow_shifts(unit: Unit, scope: Scope) -> list[Expr]:
+    """Those by a lane number that reaches 63."""
+    found = []
+    for shift in shifts_of_32_bits(scope):
+        right = shift.parts[-1].bare
         is_lane = is_lane_of_wave(unit, right) or (_may_be_lane(unit, right) and meets_mask(shift))
         if is_lane and _on_64(unit, shift):
             found.append(shift)

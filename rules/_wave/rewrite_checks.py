@@ -10,6 +10,7 @@ from .expressions import LOOPS, Expr
 from .ladders import own_span
 from .lanes import Split, is_thread, splits, traced_split
 from .lookup import callees, meanings, readers
+from .masks import mask_sinks, meets_mask, shifts_of_32_bits
 from .plan import Plan, Unsound
 from .scope import Scope, Variable
 from .unit import HARDWARE
@@ -23,6 +24,7 @@ def refuse_fixed_surroundings(plan: Plan, assumed: set[int]) -> None:
         has_fixed_ladder = assumed and wave_calls(helper) and own_span(plan.unit, helper) != HARDWARE
         if has_fixed_ladder or any(split.width != HARDWARE for split in splits(plan.unit, helper)):
             raise Unsound(f"`{call.callee}` would have to change with it")
+    _check_masks(plan)
     for width in assumed:
         _check_readers(plan, width)
         _check_slots(plan, width)
@@ -35,6 +37,17 @@ def helpers_splits(plan: Plan) -> list[Split]:
 def _helpers(plan: Plan) -> Iterator[tuple[Expr, Scope]]:
     calls = (call for name in plan.scope.words for call in plan.scope.calls(name) if not wave_call(call))
     return ((call, helper) for call in calls for helper in callees(call))
+
+
+def _check_masks(plan: Plan) -> None:
+    """A wider mask must not meet a lane number that may still stop at 32."""
+    for shift in shifts_of_32_bits(plan.scope):
+        if meets_mask(shift) and not plan.changes(shift):
+            raise Unsound(f"it is not clear whether `{shift.written}` is about the wave")
+    for test in (test for sink in mask_sinks(plan.scope) for test, _ in conditions(sink.expr)):
+        left, op, right = test.binary or (test, "", test)
+        if op == "==" and value(right) == 0 and left.kind == "field_expression" and not is_thread(left):
+            raise Unsound(f"`{test.written}` may pick a leader for each 32 lanes")
 
 
 def _check_readers(plan: Plan, width: int) -> None:

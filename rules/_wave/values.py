@@ -31,10 +31,9 @@ _WAVE_SIZE_CALL = re.compile(
     r"|get_max_sub_group_size)\(\)|.*(?:\bsg"
     r"|sub_?[gG]roup(?:\(\))?)\.get_(?:max_)?local_(?:linear_)?range\(\w?\).*"
 )
-_ABOUT_WIDTH = re.compile(
-    r"(?i)(?:warp|wave|wavefront|wf|group)_?(?:size|width|32|64)|\bws\b|dna|size\(\)"
-    r"|\b(?:w|wf|lanes|width) ?[=!]= ?(?:32|64)"
-)
+_WIDTH_WORD = r"(?i)(?:warp|wave|wavefront|wf|group)_?(?:size|width|32|64)|\bws\b|dna|size\(\)"
+_ABOUT_WIDTH = re.compile(_WIDTH_WORD + r"|\b(?:w|wf|lanes|width) ?[=!]= ?(?:32|64)")
+_IS_A_WIDTH = re.compile(_WIDTH_WORD + r"|\A(?:w|wf|lanes|width)\Z")
 _PREDEFINED = (*WAVEFRONT_MACROS, "HIPCUB_WARP_THREADS", "HIPCUB_DEVICE_WARP_THREADS", "C10_WARP_SIZE")
 _LIMITS = {"UINT_MAX": 2**32 - 1, "UINT32_MAX": 2**32 - 1, "ULLONG_MAX": 2**64 - 1, "UINT64_MAX": 2**64 - 1}
 
@@ -171,7 +170,19 @@ def may_run(expr: Expr) -> bool:
 
 def is_tested_for_width(expr: Expr) -> bool:
     """Whether it runs under a test of some width whose outcome is not known, such as a template parameter."""
-    return any(_about_width(test) and value(test) is None for test, _ in conditions(expr))
+    tests = (test for test, _ in conditions(expr) if _about_width(test) and value(test) is None)
+    return any(map(_asks_for_width, tests))
+
+
+def _asks_for_width(test: Expr) -> bool:
+    """`WaveSize == 32` and `is_rdna` do. `length <= warp_size` only measures by it."""
+    test = test.bare
+    if test.op in ("&&", "||", "!"):
+        return any(map(_asks_for_width, test.parts))
+    if not test.binary:
+        return _about_width(test)
+    unknown = [side.bare for side in test.parts if value(side) is None]
+    return _about_width(test) and all(_IS_A_WIDTH.search(side.text) and not side.binary for side in unknown)
 
 
 def _about_width(test: Expr) -> bool:
