@@ -10,7 +10,7 @@ from .expressions import LOOPS, Expr
 from .ladders import own_span
 from .lanes import Split, is_thread, splits, traced_split
 from .lookup import callees, meanings, readers
-from .masks import mask_sinks, meets_mask, shifts_of_32_bits
+from .masks import mask_sinks, shifts_of_32_bits, sinks_from
 from .plan import Plan, Unsound
 from .scope import Scope, Variable
 from .unit import HARDWARE
@@ -42,7 +42,7 @@ def _helpers(plan: Plan) -> Iterator[tuple[Expr, Scope]]:
 def _check_masks(plan: Plan) -> None:
     """A wider mask must not meet a lane number that may still stop at 32."""
     for shift in shifts_of_32_bits(plan.scope):
-        if meets_mask(shift) and not plan.changes(shift):
+        if not plan.changes(shift) and not set(sinks_from([shift])).isdisjoint(mask_sinks(plan.scope)):
             raise Unsound(f"it is not clear whether `{shift.written}` is about the wave")
     for test in (test for sink in mask_sinks(plan.scope) for test, _ in conditions(sink.expr)):
         left, op, right = test.binary or (test, "", test)
