@@ -7,10 +7,12 @@ from migrator.source import encode
 from migrator.syntax.cpp_functions import Function, head, is_kernel
 from migrator.syntax.cpp_launches import launches
 
+from .expressions import Expr
 from .lookup import MAX_WRAPPERS
+from .names import role_of
 from .scope import Scope
 from .unit import Unit
-from .values import is_tested_for_width, may_run
+from .values import conditions, may_run, value
 
 
 @remembered
@@ -35,10 +37,20 @@ def is_spared(unit: Unit, scope: Scope, depth: int = MAX_WRAPPERS) -> bool:
         return True
     found = callers(unit, function, scope.compilation.lanes)
     return bool(found) and all(
-        all(is_tested_for_width(use) or not may_run(use) for use in caller.uses(function.name))
+        all(map(_is_for_another_width, caller.uses(function.name)))
         or (not is_kernel(unit.source, function) and is_spared(user, caller, depth - 1))
         for user, caller in found
     )
+
+
+def _is_for_another_width(call: Expr) -> bool:
+    """A variable that is named for the wave size is taken to hold it."""
+    for test, wanted in conditions(call):
+        left, op, right = test.binary or (test, "", test)
+        number = value(right) if op in ("==", "!=") and role_of(left.name) == "size" else None
+        if number in (32, 64) and (number == call.scope.compilation.lanes) != (wanted == (op == "==")):
+            return True
+    return not may_run(call)
 
 
 def _has_blocks_of_32(scope: Scope, function: Function) -> bool:

@@ -30,7 +30,10 @@ _OTHER_BUILTINS = {
     "__builtin_amdgcn_ballot_w64": "ballot",
     "__builtin_amdgcn_read_exec": "activemask",
 }
-_LIBRARY_MASK = re.compile(r"(?i)[\w:]*(?:\w::|warp_)(ballot|activemask)(?=\s*\()")
+_LIBRARY_CALL = re.compile(
+    r"(?i:[\w:]*(?:\w::|warp_)(?=ballot|activemask)|WARP_(?=(?-i:SHFL)))"
+    r"((?i:ballot|activemask|shfl(?:_up|_down|_xor)?))\s*\("
+)
 _KERNEL_SET = {
     "shuffle": "shfl",
     "shuffle_up": "shfl_up",
@@ -106,8 +109,8 @@ def wave_call(expr: Expr) -> WaveCall | None:
         return _with_roles(builtin[1], expr, bool(builtin[2]) or builtin[1] == "syncwarp")
     if name in _OTHER_BUILTINS:
         return _with_roles(_OTHER_BUILTINS[name], expr, False)
-    # A library's wrapper, such as `rocprim::ballot`, is known only by its name.
-    named = None if definitions(expr, name) else _LIBRARY_MASK.match(expr.text)
+    # A library's wrapper, such as `rocprim::ballot` or PyTorch's `WARP_SHFL`, is known only by its name.
+    named = None if definitions(expr, name) else _LIBRARY_CALL.match(expr.text)
     return _with_roles(named[1].lower(), expr, False) if named else None
 
 

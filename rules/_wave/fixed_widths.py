@@ -23,8 +23,7 @@ from .values import conditions
 from .width_settings import Setting, follows_target, lanes_set, setting_value, sub_group_sizes, width_settings
 
 _NAMES_AMD = re.compile(r"HIP|ROCM|AMD|(?<![a-z])(?:hip|rocm|amd)|Hip|Rocm")
-_USES_WAVE = re.compile(rb"(?i)shfl|ballot|lane_?id")
-_USES_WAVE_OR_LAUNCHES = re.compile(_USES_WAVE.pattern + rb"|threadIdx|dim3|<<<|tiled_partition")
+_USES_WAVE = re.compile(rb"(?i)shfl|ballot|lane_?id|threadIdx|dim3|<<<|tiled_partition")
 _REMEDY = "Use `gfx_wave::size()` in device code and `gfx_wave::query_size()` on the host"
 
 
@@ -115,12 +114,10 @@ def _is_only_a_start(unit: Unit, setting: Setting) -> bool:
 
 
 def _is_used_with_waves(unit: Unit, setting: Setting) -> bool:
-    """Where a 32-lane GPU is asked for by name, a launch is enough."""
-    signs = _USES_WAVE_OR_LAUNCHES if unit.declared() else _USES_WAVE
     for user in unit.with_includers():
         source = user.source
         uses = vocabulary(source).places(setting.name) if encode(setting.name) in source.data else []
-        if len(uses) > (user is unit) and (signs.search(code(source)) or any(sub_group_sizes(source))):
+        if len(uses) > (user is unit) and (_USES_WAVE.search(code(source)) or any(sub_group_sizes(source))):
             return True
     return False
 

@@ -77,6 +77,8 @@ def rewrite_call(plan: Plan, call: WaveCall, why: str, in_groups: bool = False) 
     is_full = mask is None or (is_meant_full(mask) and (in_groups or not plan.scope.variable(mask)))
     if mask and not is_full and not _may_stay(mask, in_groups):
         raise Unsound(f"`{mask.written}` names some lanes of 32")
+    if len(expr.arguments) > 3 + bool(mask):
+        raise Unsound(f"`{expr.callee}` takes more than a shuffle does")
     if call.kind in SHUFFLES and re.search(rb"half2|bfloat162", plan.scope.text):
         raise Unsound("the kernel set does not shuffle pairs of halves")
     head, tail = _spelling(call, is_full, in_groups)

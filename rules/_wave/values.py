@@ -31,7 +31,7 @@ _WAVE_SIZE_CALL = re.compile(
     r"|get_max_sub_group_size)\(\)|.*(?:\bsg"
     r"|sub_?[gG]roup(?:\(\))?)\.get_(?:max_)?local_(?:linear_)?range\(\w?\).*"
 )
-_WIDTH_WORD = r"(?i)(?:warp|wave|wavefront|wf|group)_?(?:size|width|32|64)|\bws\b|dna|size\(\)"
+_WIDTH_WORD = r"(?i)(?:warp|wave|wavefront|wf|group)(?:_?|::)(?:size|width|32|64)|\bws\b|dna"
 _ABOUT_WIDTH = re.compile(_WIDTH_WORD + r"|\b(?:w|wf|lanes|width) ?[=!]= ?(?:32|64)")
 _IS_A_WIDTH = re.compile(_WIDTH_WORD + r"|\A(?:w|wf|lanes|width)\Z")
 _PREDEFINED = (*WAVEFRONT_MACROS, "HIPCUB_WARP_THREADS", "HIPCUB_DEVICE_WARP_THREADS", "C10_WARP_SIZE")
