@@ -87,7 +87,7 @@ def main(**given: Any) -> None:
     if given["statistics"] and given["output_format"] not in ("full", "concise", "json"):
         raise click.UsageError(f"--statistics has no {given['output_format']} format.")
     # A run keeps most of what it makes, so collecting is mostly wasted.
-    gc.set_threshold(200_000)
+    gc.set_threshold(40_000, 5)
     try:
         status = _dispatch(given)
     except KeyboardInterrupt:

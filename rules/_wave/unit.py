@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
 
 from migrator.data.gpus import Gpu, gpus
 from migrator.languages import Language
@@ -41,6 +40,13 @@ class Unit(Memo):
         self.file = file
         self.source = file if file.language is Language.CPP else kernels_in(file)
         self.symbols = Symbols(project, self.source)
+
+    def release(self) -> None:
+        """What is known of a header stays, for the other files that include it."""
+        self.answers.clear()
+        self.symbols.answers.clear()
+        if not is_header(self.file.path):
+            self.file.answers.clear()
 
     @remembered
     def declared(self) -> tuple[Gpu, ...]:
@@ -106,10 +112,19 @@ class Unit(Memo):
         return HARDWARE if (wide, narrow) == WIDTHS else wide if wide == narrow and wide else None
 
 
-@lru_cache(maxsize=1)
 def unit_for(project: Project, file: Source) -> Unit:
     """Only the last is kept: the rules run file by file, and its trees are large."""
-    return Unit(project, file)
+    kept = _kept(project)
+    if kept and kept[0].file is not file:
+        kept.pop().release()
+    if not kept:
+        kept.append(Unit(project, file))
+    return kept[0]
+
+
+@remembered
+def _kept(project: Project) -> list[Unit]:
+    return []
 
 
 def gpus_with(lanes: int) -> str:
