@@ -1,6 +1,7 @@
 """Turns the paths on the command line into projects, and the files to check in each."""
 
 import os
+import stat
 from collections.abc import Callable, Iterable
 from functools import cache
 
@@ -47,6 +48,7 @@ class Targets:
         self._settings_for = settings_for
         self._here = os.getcwd()
         self._root_of = cache(self._find_root)
+        self._real = cache(os.path.realpath)
         for argument in arguments:
             try:
                 self._add(argument)
@@ -54,13 +56,15 @@ class Targets:
                 self.unreadable.append(error)
 
     def _add(self, argument: str) -> None:
-        os.lstat(argument)
-        path = os.path.realpath(argument)
-        if self._leaves_the_project(os.path.abspath(argument), path):
+        is_regular = stat.S_ISREG(os.lstat(argument).st_mode)
+        folder, name = os.path.split(argument)
+        # A hook names thousands of files, in far fewer folders.
+        path = os.path.join(self._real(folder), name) if is_regular else os.path.realpath(argument)
+        if self._leaves_the_project(os.path.normpath(os.path.join(self._here, argument)), path):
             self.remarks.append(f"Passed over {argument}: it is a symbolic link out of the project.")
-        elif not os.path.exists(path):
+        elif not is_regular and not os.path.exists(path):
             self.remarks.append(f"Passed over {argument}: it is a symbolic link that leads nowhere.")
-        elif os.path.isdir(path):
+        elif not is_regular and os.path.isdir(path):
             self._add_folder(self._scope(self._root_of(path, True)), path)
         else:
             scope = self._scope(self._root_of(os.path.dirname(path), False))
@@ -71,6 +75,10 @@ class Targets:
         return root is not None and files.is_within(given, root) and not files.is_within(real, root)
 
     def _find_root(self, folder: str, pointed_at: bool) -> str:
+        parent = os.path.dirname(folder)
+        is_plain = not (pointed_at or parent == folder or _is_work_tree(folder) or _is_kokkos(folder))
+        if is_plain and _is_work_tree(remembered := self._root_of(parent, False)):
+            return remembered
         kokkos = next(filter(_is_kokkos, files.folders_up(folder)), None)
         if kokkos is None:
             return find_root(folder) or folder
@@ -91,7 +99,7 @@ class Targets:
             # Git ignores this folder, but the user has pointed at it.
             listing = files.walk(root, prefix)
             paths = listing.paths
-        elif not listing.by_git and paths and os.path.lexists(f"{root}/.git"):
+        elif not listing.by_git and paths and _is_work_tree(root):
             self.remarks.append(f"Git lists no files in {root}, so those that it ignores were checked too.")
         self.unreadable += [error for error in listing.unreadable if files.is_within(error.filename, folder)]
         special = [path for path in paths if path.endswith(("/", f"/{SETTINGS_FILE}", f"/{KOKKOS_MARKER}"))]
@@ -114,3 +122,7 @@ class Targets:
 
 def _is_kokkos(folder: str) -> bool:
     return os.path.lexists(f"{folder}/{KOKKOS_MARKER}")
+
+
+def _is_work_tree(folder: str) -> bool:
+    return os.path.lexists(f"{folder}/.git")

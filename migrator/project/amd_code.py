@@ -194,11 +194,12 @@ def _is_claimed(project: Project, source: Source) -> bool:
     folder = source.path.rpartition("/")[0].rpartition("/")[2]
     if not folder or not source.name.endswith(".cu"):
         return False
-    names = (encode(f"/{folder}/{name}") for name in ("*.cu", source.name))
-    return any(name in uncommented(each) for name in names for each in _translating_builds(project))
+    return any(encode(f"/{folder}/{name}") in _translated_paths(project) for name in ("*.cu", source.name))
 
 
 @remembered
-def _translating_builds(project: Project) -> list[Source]:
-    candidates = project.search((b"hip", b"HIP"), (Language.CMAKE, Language.MAKE))
-    return [each for each in candidates if re.search(_TRANSLATES_CUDA, uncommented(each))]
+def _translated_paths(project: Project) -> set[bytes]:
+    """As `/folder/name.cu`: those that the build files which give CUDA to a HIP compiler name."""
+    texts = map(uncommented, project.search((b"hip", b"HIP"), (Language.CMAKE, Language.MAKE)))
+    named = ((text, set(re.findall(rb"/[^/\s]+/[^/\s]+\.cu\b", text))) for text in texts if b".cu" in text)
+    return {path for text, paths in named if paths and re.search(_TRANSLATES_CUDA, text) for path in paths}

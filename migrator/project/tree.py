@@ -19,7 +19,7 @@ class _KeptContents:
 
     def __init__(self) -> None:
         self.by_path: dict[str, bytes] = {}
-        self.room = 16 << 20  # bytes
+        self.room = 8 << 20  # bytes
 
 
 class Project(Memo):

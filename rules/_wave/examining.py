@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable
 
 from migrator.findings import Finding
+from migrator.memo import remembered
 from migrator.project.amd_code import is_left_out, may_be_for_amd
+from migrator.project.includes import is_header
 from migrator.project.symbols import KERNEL_SET_FOLDER
 from migrator.project.tree import Project
 from migrator.source import Source
@@ -20,11 +22,19 @@ def examine(
     unit = unit_for(project, file)
     if not may_be_for_amd(unit.symbols, file):
         return []
+    # For a header, that takes a search of the project, which only a finding is worth.
+    if not is_header(file.path) and _is_left_out(unit):
+        return []
     by_line: dict[int, Finding] = {}
     for finding in find(unit):
         by_line.setdefault(file.line_number(finding.start), finding)
-    if not by_line or is_left_out(unit.device(64), file):
+    if not by_line or _is_left_out(unit):
         return []
     from .rewriting import with_rewrite  # few runs get this far
 
     return [with_rewrite(unit, finding) if rewrites else finding for finding in by_line.values()]
+
+
+@remembered
+def _is_left_out(unit: Unit) -> bool:
+    return is_left_out(unit.device(64), unit.file)

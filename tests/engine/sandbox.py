@@ -14,8 +14,8 @@ KOKKOS = "core/src/Kokkos_Core.hpp"
 
 def environment(**more):
     kept = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    kept.pop("FORCE_COLOR", None)
-    kept.pop("NO_COLOR", None)
+    for name in ("FORCE_COLOR", "NO_COLOR", "MIGRATE_TRACEBACK"):
+        kept.pop(name, None)
     kept["PATH"] = os.path.dirname(sys.executable) + os.pathsep + kept["PATH"]
     for role in ("AUTHOR", "COMMITTER"):
         kept |= {f"GIT_{role}_NAME": "test", f"GIT_{role}_EMAIL": "test@example.org"}
