@@ -6,7 +6,7 @@ from typing import NamedTuple
 from migrator import files
 from migrator.errors import MigrateError
 from migrator.findings import Finding, Level
-from migrator.languages import Language, language_by_content, language_by_name
+from migrator.languages import Language, language_by_content, language_by_name, may_be_any_language
 from migrator.project.tree import Project
 from migrator.project.vendored import vendored_root
 from migrator.registry import UNUSED_SUPPRESSION, Rule, known_rules
@@ -29,7 +29,7 @@ class Diagnostic(NamedTuple):
 class Checker:
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._rules = rules
-        self._words: dict[Language, Words] = {}
+        self._words: dict[Language | None, Words] = {}
 
     def check(self, project: Project, paths: Iterable[str]) -> list[Diagnostic]:
         return [diagnostic for path in paths for diagnostic in self.check_file(project, path)]
@@ -45,7 +45,8 @@ class Checker:
             if _is_foreign(project, path) or (too_large and not self._holds_trigger(project, path, language)):
                 return []
             raise
-        if not data or not (found := self._triggers(language).found_in(data)):
+        is_unknown = language is Language.TEXT and may_be_any_language(path)
+        if not data or not (found := self._triggers(None if is_unknown else language).found_in(data)):
             return []
         source = project.source(path, data)
         if source is None or _is_foreign(project, path):
@@ -84,10 +85,10 @@ class Checker:
         words = Words(word for rule in self._rules for word in rule.triggers.get(language, ()))
         return words.any_in(head) or any(map(words.any_in, parts))
 
-    def _triggers(self, language: Language) -> Words:
+    def _triggers(self, language: Language | None) -> Words:
+        """With None, those of every language."""
         if language not in self._words:
-            # A file whose name tells nothing may turn out to be in any language.
-            languages = list(Language) if language is Language.TEXT else [language]
+            languages = [language] if language else list(Language)
             self._words[language] = search_for(
                 *(word for rule in self._rules for each in languages for word in rule.triggers.get(each, ()))
             )

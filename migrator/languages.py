@@ -104,20 +104,37 @@ def language_by_content(path: str, data: bytes, by_name: Language) -> Language |
         for word, language in _INTERPRETERS:
             if word in first_line and by_name not in (Language.CPP, Language.DOCKER):
                 return language
-    if by_name is Language.TEXT and not re.search(_OTHER_LANGUAGES, path):
-        # Fortran and other languages go through the C preprocessor too.
-        if b"KOKKOS_ARCH_" in data and re.search(
-            rb"(?m)^#[ \t]*(?:el)?if(?:n?def | .*defined)[ (]*KOKKOS_ARCH_", data
-        ):
-            return Language.CPP
-        for pattern, language in _SIGNS:
-            if re.search(pattern, head):
-                return language
-    return by_name
+    if by_name is not Language.TEXT or path.lower().endswith(_OTHER_LANGUAGES):
+        return by_name
+    # Fortran and other languages go through the C preprocessor too.
+    if b"KOKKOS_ARCH_" in data and re.search(_TESTS_A_MACRO, data):
+        return Language.CPP
+    signs = _SIGNS if may_be_any_language(path) else ()
+    return next((language for pattern, language in signs if re.search(pattern, head)), by_name)
+
+
+def may_be_any_language(path: str) -> bool:
+    """For a file that is TEXT by its name. Otherwise it is in a language that has no reader."""
+    return not path.lower().endswith(_KNOWN_TEXT)
 
 
 # These may hold a script in a string, where a comment would become part of it.
-_OTHER_LANGUAGES = r"(?i)\.(?:toml|xml|ini|cfg|lua|nix|jl|rs|js|rb|pl|tcl)$"
+_OTHER_LANGUAGES = (
+    ".toml",
+    ".xml",
+    ".ini",
+    ".cfg",
+    ".lua",
+    ".nix",
+    ".jl",
+    ".rs",
+    ".js",
+    ".rb",
+    ".pl",
+    ".tcl",
+)
+_KNOWN_TEXT = (*_OTHER_LANGUAGES, ".f", ".f90", ".f95", ".f03", ".f08", ".for", ".csv", ".dat", ".svg")
+_TESTS_A_MACRO = rb"(?m)^#[ \t]*(?:el)?if(?:n?def | .*defined)[ (]*KOKKOS_ARCH_"
 _REPORT = (
     rb"(?:.*:\d+:\d+: )?(?:error|warning|note)\[[a-z-]+\]: |::(?:error|warning|notice) title=migrate "
     rb'|\{\s*"findings":|\{[^{]*sarif-|\[\s*\{[^{]*"check_name":'
