@@ -5,7 +5,7 @@
   the whole wave: by `warpSize`, a ballot, or a broadcast from lane 0.
 - **64 assumed:** a HIP or ROCm branch that sets the width, mask or shift for 64 lanes on every target; a
   shuffle that reads lane 32 or above; a SYCL `reqd_sub_group_size` that one of the targets does not have;
-  `-DWARP_SIZE=64` in CMake or Make.
+  `-DWARP_SIZE=64` in CMake or Make; an instruction that only gfx9 has, such as DPP's `row_bcast`.
 
 Shuffles with an explicit width, and code that keeps to groups of 32 throughout, are right and stay quiet. So
 does 64 in a project that declares only gfx9 targets. A tuning limit of 64 is a note, as is 64 in a

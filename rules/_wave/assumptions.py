@@ -8,13 +8,14 @@ from migrator.findings import Finding, Level
 from .fixed_widths import fixed_widths, is_reported_where_set
 from .mixing import Mix, mixes, mixing_scopes
 from .unit import Unit, gpus_with
+from .wide_instructions import wide_instructions
 
 _NAMED_FOR_GFX9 = r"(?i)(?<![a-z])(?:gfx9\d|mi[1-3]\d0|cdna|wave_?64)"
 
 
 def assumptions(unit: Unit) -> Iterator[Finding]:
     is_for_gfx9 = not unit.declared() and re.search(_NAMED_FOR_GFX9, unit.file.path)
-    for finding in (*fixed_widths(unit), *_mixes(unit, 32)):
+    for finding in (*fixed_widths(unit), *_mixes(unit, 32), *wide_instructions(unit)):
         yield finding._replace(level=Level.NOTE) if is_for_gfx9 else finding
     yield from _mixes(unit, 64)
 
