@@ -41,6 +41,8 @@ _KERNEL_SET = {
     "shuffle_xor": "shfl_xor",
     "broadcast": "shfl",
     "ballot": "ballot",
+    "any": "any",
+    "all": "all",
     "active_mask": "activemask",
     "lanes_below": "lanemask",
     "lane_bit": "lanemask",
@@ -58,7 +60,7 @@ _BUILTIN_WORDS = (
 )
 _ANY_BUILTIN = re.compile(
     rb"__(?:shfl|ballot|any|all|activemask|match_a|reduce_|syncwarp|lanemask|\w*_exec)\w*"
-    rb"|gfx_wave::(?:ballot|shuffle|active_mask|lanes_below|lane_bit)\w*"
+    rb"|gfx_wave::(?:ballot|any|all|shuffle|active_mask|lanes_below|lane_bit)\w*"
 )
 _LIKE_A_WRAPPER = r"(?i)shfl|ballot|active_?mask|lane_?mask|^__(?:any|all|match_a|reduce_|syncwarp)"
 # A longer function is not taken for a wrapper.

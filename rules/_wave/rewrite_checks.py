@@ -16,6 +16,7 @@ from .scope import Scope, Variable
 from .unit import HARDWARE
 from .values import conditions, value
 
+_MAY_MEAN_THE_WAVE = r"(?i)wa(?:rp|ve|vefront)_?size|__builtin_amdgcn_\w*(?:lane|mbcnt|ds_|dpp|exec)"
 _MOST_WAVES = 32  # in a block
 
 
@@ -27,7 +28,24 @@ def refuse_fixed_surroundings(plan: Plan, assumed: set[int]) -> None:
     _check_masks(plan)
     for width in assumed:
         _check_readers(plan, width)
-        _check_slots(plan, width)
+        check_slots(plan, width)
+
+
+def callers_plans(plan: Plan) -> Iterator[Plan]:
+    """An empty plan for each device function that calls this one."""
+    function = plan.scope.function
+    if function and not is_kernel(plan.scope.source, function):
+        yield from (Plan(user, caller) for user, caller in callers(plan.unit, function, 64))
+
+
+def refuse_whole_wave(plan: Plan) -> None:
+    """Groups of 32 are kept only where nothing else is counted by the real width."""
+    for each in (plan, *callers_plans(plan)):
+        scope = each.scope
+        uses = (use for name in scope.vocabulary.matching(_MAY_MEAN_THE_WAVE) for use in scope.uses(name))
+        for use in (use.whole for use in uses if not each.covers(use.start)):
+            if use.callee.startswith("__builtin") or each.unit.width(use) == HARDWARE:
+                raise Unsound(f"`{use.written}` at {scope.source.cite(use.start)} means the whole wave")
 
 
 def helpers_splits(plan: Plan) -> list[Split]:
@@ -69,7 +87,7 @@ def _picks_a_leader(plan: Plan, zero: Expr) -> bool:
     return zero.outer.op == "==" and bool(is_thread(other) or traced_split(plan.unit, other))
 
 
-def _check_slots(plan: Plan, width: int) -> None:
+def check_slots(plan: Plan, width: int) -> None:
     """An array with a slot a wave must fit the new number of waves, and be read up to that number."""
     unit, scope = plan.unit, plan.scope
     numbers = (each for each in splits(unit, scope) if not each.is_lane)

@@ -7,7 +7,7 @@ from migrator.syntax.conditions import integer
 
 from .calls import wave_call
 from .expressions import Expr
-from .lanes import Split, is_thread, traced_split
+from .lanes import Split, is_thread, splits, traced_split
 from .lookup import meanings, readers
 from .mixing import lane_splits
 from .names import role_of
@@ -35,6 +35,10 @@ def _named_widths(plan: Plan, width: int) -> Iterator[Expr]:
 def widen(plan: Plan, width: int) -> None:
     unit, scope = plan.unit, plan.scope
     numbers = lane_splits(unit, scope, width)
+    # Beside a lane number, the quotient is the wave's number, whatever it is called.
+    threads = {number.thread.text for number in numbers if number.thread}
+    others = [each for each in splits(unit, scope) if each.width == width and each not in numbers]
+    numbers += [each for each in others if not each.is_lane and each.thread and each.thread.text in threads]
     for number in numbers:
         _check_uses(number, width)
     rewrite_ladders(plan, width)

@@ -1,10 +1,11 @@
 """Gives a function's lane masks the wave's width, from where they are made to where they are counted."""
 
 import re
+from collections.abc import Iterator
 
 from .calls import wave_call
 from .expressions import Expr
-from .lookup import callees, returned, spelled_out
+from .lookup import callees, meanings, returned, spelled_out
 from .masks import (
     ALL_32,
     NARROW_COUNTS,
@@ -13,6 +14,7 @@ from .masks import (
     is_narrow,
     mask_sinks,
     narrow_shifts,
+    shifts_of_32_bits,
     sinks_from,
     truncations,
 )
@@ -34,6 +36,7 @@ def widen_masks(plan: Plan) -> bool:
     given = {each for found in narrow_masks(unit, scope) if (each := scope.variable(found.mask))}
     if not shifts and not given and not any(truncations(unit, scope)):
         return False
+    shifts = [*shifts, *(each for each in _shifts_by_a_found_lane(plan) if each not in shifts)]
     for variable in given:
         for mask in scope.values(variable):
             if not (is_meant_full(mask) or is_mask(mask) or any(mask.holds(shift) for shift in shifts)):
@@ -46,6 +49,16 @@ def widen_masks(plan: Plan) -> bool:
         _shift(plan, shift)
     pass_new_masks(plan)
     return True
+
+
+def _shifts_by_a_found_lane(plan: Plan) -> Iterator[Expr]:
+    """As in `1u << (__ffs(mask) - 1)`: once the mask is wider, so is the lane's range."""
+    counts = [sink.expr for sink in mask_sinks(plan.scope) if sink.kind == "count"]
+    for shift in shifts_of_32_bits(plan.scope):
+        distance = shift.parts[-1].bare
+        origins = [distance, *(each for _, each in meanings(distance))]
+        if any(origin.holds(count) for origin in origins for count in counts):
+            yield shift
 
 
 def _widen(plan: Plan, sink: Sink) -> None:

@@ -26,7 +26,9 @@ def widen_parameter(plan: Plan, parameter: Variable) -> None:
     results = returned(plan.scope)
     # Only a wrapper's callers are then reported for passing 32 ones.
     if not results or not all(map(wave_call, results)):
-        raise Unsound(f"its callers pass `{parameter.name}`, which must change to `mask64_t` on both sides")
+        raise Unsound(
+            f"its callers may pass `{parameter.name}`, which must change to `mask64_t` on both sides"
+        )
     places = vocabulary(plan.scope.source).places(parameter.name)
     name = next(at for at in places if at >= parameter.start)
     _retype(plan, parameter.start, name)

@@ -19,7 +19,13 @@ from .masks import mask_sinks
 from .mixing import callers_widths, hardware_use, lane_splits, mixes
 from .plan import CONSTANT, SIZE, Plan, Unsound
 from .rewrite_calls import keep_groups, rewrite_sync_calls
-from .rewrite_checks import helpers_splits, refuse_fixed_surroundings
+from .rewrite_checks import (
+    callers_plans,
+    check_slots,
+    helpers_splits,
+    refuse_fixed_surroundings,
+    refuse_whole_wave,
+)
 from .rewrite_lanes import local_widths, refuse_leftovers, widen
 from .rewrite_masks import widen_masks
 from .scope import scope_of
@@ -105,6 +111,7 @@ def _fill(plan: Plan) -> None:
     is_whole = uses_hardware or HARDWARE in callers or 64 in assumed
     if not is_whole and (32 in callers or _has_groups(plan)):
         keep_groups(plan)
+        refuse_whole_wave(plan)
     else:
         if (assumed or mask_sinks(scope)) and (fixed := callers.get(32) or callers.get(64)):
             raise Unsound(f"a caller counts by a fixed width: {fixed}")
@@ -142,6 +149,10 @@ def _take_whole_wave(plan: Plan, assumed: set[int]) -> None:
     if assumed or has_new_masks:
         refuse_leftovers(plan, max(assumed, default=32), is_recounted=bool(assumed))
         refuse_fixed_surroundings(plan, assumed)
+    for caller in callers_plans(plan) if plan.changes(plan.scope.root) else ():
+        for width in assumed or {32}:
+            refuse_leftovers(caller, width, is_recounted=False)
+            check_slots(caller, width)
 
 
 def _constants(plan: Plan) -> None:

@@ -69,6 +69,7 @@ PROOFS = [
     Proof("ballot_count", odd_count, WIDE),
     Proof("mask_ends", lambda width: by_groups(width, odd_ends), WIDE),
     Proof("lane_bits", lambda width: by_groups(width, odd_ranks), WIDE),
+    Proof("each_voter", lambda width: by_groups(width, lambda group: group @ (group % 2)), WIDE),
     Proof("wrapper", odd_count, WIDE),
     Proof("literal_mask", neighbours, set(), EVERY),
     Proof("wrapped_masks", neighbours, set(), EVERY),
@@ -80,6 +81,7 @@ PROOFS = [
     Proof("reduction_from_16", total, WIDE),
     Proof("unrolled_from_32", total, NARROW),
     Proof("other_operator", lambda _: first_slot(np.bitwise_xor.reduce(INPUTS)), WIDE),
+    Proof("two_stages", total, WIDE),
     Proof("scan", lambda width: by_groups(width, np.cumsum), WIDE),
     Proof("lane_numbers", total, WIDE),
     Proof("local_constant", total, NARROW),
@@ -188,7 +190,7 @@ def test_unsafe_add_no_longer_reaches_the_hardware_instruction(target, tmp_path)
 
 
 # CUDA has dropped the wave functions that take no mask, and these programs keep one that is right.
-_KEEP_A_HIP_CALL = ("other_operator", "lane_numbers", "stale_list", "told_by_build")
+_KEEP_A_HIP_CALL = ("each_voter", "other_operator", "lane_numbers", "stale_list", "told_by_build")
 
 
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
