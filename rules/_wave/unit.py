@@ -42,11 +42,9 @@ class Unit(Memo):
         self.symbols = Symbols(project, self.source)
 
     def release(self) -> None:
-        """What is known of a header stays, for the other files that include it."""
         self.answers.clear()
         self.symbols.answers.clear()
-        if not is_header(self.file.path):
-            self.file.answers.clear()
+        self.file.answers.clear()
 
     @remembered
     def declared(self) -> tuple[Gpu, ...]:
