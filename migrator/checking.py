@@ -82,7 +82,7 @@ class Checker:
         language = language_by_content(path, head, by_name)
         if language is None:
             return False
-        words = Words(word for rule in self._rules for word in rule.triggers.get(language, ()))
+        words = self._triggers(language)
         return words.any_in(head) or any(map(words.any_in, parts))
 
     def _triggers(self, language: Language | None) -> Words:

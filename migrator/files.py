@@ -40,8 +40,12 @@ def is_within(path: str, folder: str) -> bool:
     return f"{path}/".startswith(f"{folder.rstrip('/')}/")
 
 
+def is_work_tree(folder: str) -> bool:
+    return os.path.lexists(f"{folder}/.git")
+
+
 def work_tree(folder: str) -> str | None:
-    return next((each for each in folders_up(folder) if os.path.lexists(f"{each}/.git")), None)
+    return next(filter(is_work_tree, folders_up(folder)), None)
 
 
 def git(root: str, *arguments: str) -> bytes | None:

@@ -76,9 +76,9 @@ class Targets:
 
     def _find_root(self, folder: str, pointed_at: bool) -> str:
         parent = os.path.dirname(folder)
-        is_plain = not (pointed_at or parent == folder or _is_work_tree(folder) or _is_kokkos(folder))
-        if is_plain and _is_work_tree(remembered := self._root_of(parent, False)):
-            return remembered
+        is_plain = not (pointed_at or parent == folder or files.is_work_tree(folder) or _is_kokkos(folder))
+        if is_plain and files.is_work_tree(inherited := self._root_of(parent, False)):
+            return inherited
         kokkos = next(filter(_is_kokkos, files.folders_up(folder)), None)
         if kokkos is None:
             return find_root(folder) or folder
@@ -99,7 +99,7 @@ class Targets:
             # Git ignores this folder, but the user has pointed at it.
             listing = files.walk(root, prefix)
             paths = listing.paths
-        elif not listing.by_git and paths and _is_work_tree(root):
+        elif not listing.by_git and paths and files.is_work_tree(root):
             self.remarks.append(f"Git lists no files in {root}, so those that it ignores were checked too.")
         self.unreadable += [error for error in listing.unreadable if files.is_within(error.filename, folder)]
         special = [path for path in paths if path.endswith(("/", f"/{SETTINGS_FILE}", f"/{KOKKOS_MARKER}"))]
@@ -122,7 +122,3 @@ class Targets:
 
 def _is_kokkos(folder: str) -> bool:
     return os.path.lexists(f"{folder}/{KOKKOS_MARKER}")
-
-
-def _is_work_tree(folder: str) -> bool:
-    return os.path.lexists(f"{folder}/.git")

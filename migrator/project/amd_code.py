@@ -25,9 +25,10 @@ _AMD_WORDS = (
     *(b"hip", b"HIP", b"ROCM", b"rocm", b"rocprim", b"amdgcn", b"AMDGCN", b"__gfx", b"__GFX"),
     *(b"_AMD_G", b"_ARCH_VEGA", b"_ARCH_NAVI", b"unsafeAtomicAdd"),
 )
-# Matches at each of those words, except in `chip` or `SHIP`.
+# Tried only where one of those words starts.
 _AMD_SIGN = re.compile(
-    rb"(?<![a-z])hip(?:/|[A-Z]\w)|(?:(?<=is_)|(?<=version\.))hip|(?<![A-Z])HIP(?:_|CC|SYCL|\b)|(?!hip|HIP)"
+    rb"(?<![a-z])hip(?:/|[A-Z]\w)|(?<=is_)hip|(?<=version\.)hip|(?<![A-Z])HIP(?:_|CC|SYCL|\b)"
+    rb"|ROCM|roc(?:prim|m)|amdgcn|AMDGCN|__gfx\d|__GFX\d|_AMD_G|_ARCH_(?:VEGA|NAVI)|unsafeAtomicAdd"
 )
 _NVIDIA_ONLY = re.compile(
     rb'asm[^;"]{0,40}"[^;]{0,200}?(?:\.(?:sync|aligned|global|shared|[usbf](?:16|32|64))\b|%%?laneid)'

@@ -28,6 +28,7 @@ def callers(unit: Unit, function: Function, lanes: int) -> list[tuple[Unit, Scop
     ]
 
 
+@remembered
 def is_spared(unit: Unit, scope: Scope, depth: int = MAX_WRAPPERS) -> bool:
     """Whether no full wave of this pass runs it: its callers pick it by width, or launch 32 threads."""
     function = scope.function

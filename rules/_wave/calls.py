@@ -184,5 +184,5 @@ def wave_calls(scope: Scope) -> list[WaveCall]:
 
 def _wave_calls(scope: Scope) -> Iterator[WaveCall]:
     known = _wave_names(scope.compilation.symbols)
-    for name in (known.keys() & scope.words).union(scope.vocabulary.matching(_LIKE_A_WRAPPER)):
+    for name in sorted({*(known.keys() & scope.words), *scope.vocabulary.matching(_LIKE_A_WRAPPER)}):
         yield from (found for call in scope.calls(name) if (found := wave_call(call)) and may_run(call))

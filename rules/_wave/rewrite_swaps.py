@@ -17,14 +17,15 @@ _PLAIN = re.compile(r"__\w+_as_\w+|atomicCAS|\w+_cast|bit_cast")
 
 def rewrite_unsafe_add(unit: Unit, call: Expr) -> Fix | str | None:
     name, function = call.field("function"), call.scope.function
+    if name is None or function is None:
+        return None
     try:
-        plan = begin(unit, function, needs_device=False) if function else None
-        _address(call.arguments[0] if call.arguments else call)
+        plan = begin(unit, function, needs_device=False)
+        _address(call.arguments[0] if call.arguments else call)  # refuses all but floats and doubles
+        plan.replace(name, "gfx_wave::atomic_add", "that loses updates to managed and pinned memory")
+        return plan.fix()
     except Unsound as reason:
         return str(reason)
-    if plan and name:
-        plan.replace(name, "gfx_wave::atomic_add", "that loses updates to managed and pinned memory")
-    return plan.fix() if plan else None
 
 
 def rewrite_swap_loop(unit: Unit, found: SwapLoop) -> Fix | str | None:
@@ -36,9 +37,9 @@ def rewrite_swap_loop(unit: Unit, found: SwapLoop) -> Fix | str | None:
         if found.swap.callee != "atomicCAS":
             raise Unsound("the kernel set's add has device scope")
         _replace(plan, found)
+        return plan.fix()
     except Unsound as reason:
         return str(reason)
-    return plan.fix()
 
 
 def _replace(plan: Plan, found: SwapLoop) -> None:
