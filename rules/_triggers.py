@@ -31,6 +31,7 @@ SYNC_CALLS = (*SHUFFLES_AND_VOTES, b"any_sync", b"all_sync", b"__reduce_", b"syn
 GFX9_INSTRUCTIONS = (b"row_bcast", b"_dpp", b"Dpp", b"0, exec")
 WAVE_CALLS = (*SHUFFLES_AND_VOTES, b"warpSize", b"lane_id", b"reqd_sub_group", *GFX9_INSTRUCTIONS)
 SPLITS_BY_64 = (b"x & 63", b"x % 64", b"x & 0x3", b"x >> 6")
+STEPS_OF_64 = (b"+ 64]", b"+64]")
 WIDTH_WORDS = (
     *(b"warp", b"Warp", b"WARP", b"WAVE", b"Wave", b"wave_s", b"waveS", b"wavef", b"wave_w"),
     *(b"kLanes", b"LANES"),

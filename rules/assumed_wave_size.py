@@ -2,10 +2,12 @@
 
 ## What it finds
 - **32 assumed:** a reduction or scan that stops at 32 lanes, or `& 31` and `>> 5`, in code that also acts on
-  the whole wave: by `warpSize`, a ballot, or a broadcast from lane 0.
+  the whole wave: by `warpSize`, a ballot, or a broadcast from lane 0. A loop that starts at the real lane and
+  steps by 32.
 - **64 assumed:** a HIP or ROCm branch that sets the width, mask or shift for 64 lanes on every target; a
   shuffle that reads lane 32 or above; a SYCL `reqd_sub_group_size` that one of the targets does not have;
-  `-DWARP_SIZE=64` in CMake or Make; an instruction that only gfx9 has, such as DPP's `row_bcast`.
+  `-DWARP_SIZE=64` in CMake or Make; an instruction that only gfx9 has, such as DPP's `row_bcast`; a
+  reduction in shared memory with no barrier for its last 64 threads.
 
 Shuffles with an explicit width, and code that keeps to groups of 32 throughout, are right and stay quiet. So
 does 64 in a project that declares only gfx9 targets. A tuning limit of 64 is a note, as is 64 in a
@@ -40,6 +42,7 @@ from migrator.source import Source
 from ._triggers import (
     OTHER_WIDTH_NAMES,
     SPLITS_BY_64,
+    STEPS_OF_64,
     WAVE_CALLS,
     WIDTH_WORDS,
     in_cmake_and_make,
@@ -48,7 +51,7 @@ from ._triggers import (
 )
 
 TRIGGERS = {
-    **in_cpp(*WAVE_CALLS, *SPLITS_BY_64, *WIDTH_WORDS, *OTHER_WIDTH_NAMES),
+    **in_cpp(*WAVE_CALLS, *SPLITS_BY_64, *STEPS_OF_64, *WIDTH_WORDS, *OTHER_WIDTH_NAMES),
     **in_python(*WAVE_CALLS, b"warp", b"WARP", b"WAVE", b"wave_s", b"wavef"),
     **in_cmake_and_make(b"SIZE=64"),
 }
@@ -60,6 +63,8 @@ _WIDTH_NAME = rb"warp|wave|lanes|wf_|simd|group|vector_"
 def _may_hold_a_fault(source: Source) -> bool:
     data = source.data
     if holds(data, *WAVE_CALLS, *SPLITS_BY_64):
+        return True
+    if holds(data, *STEPS_OF_64) and holds(data, b"+ 32]", b"+32]"):
         return True
     if source.language is Language.PYTHON:
         return holds(data, b"64 if", b"else 64", b"= 64", b"return 64") and bool(

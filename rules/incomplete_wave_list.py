@@ -39,7 +39,7 @@ TRIGGERS = {
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
-    if not re.search(rb"wa(?:rp|ve)|lane|sub_?group|wf_?size", source.data.lower()):
+    if not re.search(rb"wa(?:rp|ve)|lane|sub_?group|wf_?size|dpp", source.data.lower()):
         return ()
     # Most files with a trigger end above, and the analysis takes long to import.
     if source.language is Language.CPP:

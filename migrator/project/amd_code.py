@@ -35,9 +35,9 @@ _NVIDIA_ONLY = re.compile(
     rb"|nvcuda::|include\s*[<\"](?:cutlass/|cute/|mma\.h|cuda/(?:ptx|barrier|pipeline)|cuda_(?:pipeline"
     rb"|awbarrier))"
 )
-_TRANSLATES_CUDA = (
-    rb"(?i)hipify|LANGUAGE\s+HIP|-x ?hip\b|HIP_SOURCE_PROPERTY_FORMAT|CUDAExtension|hipcc.*\.cu\b"
-)
+_TRANSLATES_CUDA = rb"(?i)hipify|LANGUAGE\s+HIP|-x ?hip\b|HIP_SOURCE_PROPERTY_FORMAT|hipcc.*\.cu\b"
+_TORCH_EXTENSION = rb"CUDAExtension"  # PyTorch translates it, where the build provides for ROCm
+_HIP_ENDINGS = ("hip", "hip.cpp", "hip.cxx", "hip.cc", "hip.h", "hip.hpp")
 _CUDA_BUILD = rb"(?i)nvcc|(?:enable_language|project|find_package)\s*\([^)]*\bCUDA"
 
 
@@ -101,7 +101,7 @@ def is_left_out(compilation: Compilation, source: Source) -> bool:
         if _is_for_nvidia(compilation, each):
             continue
         places = list(includers(project, each)) if is_header(each.path) and not shows_amd(each) else []
-        if not places:
+        if not places and not _is_in_cuda_build(project, each):
             return False
         for includer, at in places:
             if includer.path not in seen and compilation.reaches(includer, at) is not False:
@@ -123,7 +123,7 @@ def _is_for_nvidia(compilation: Compilation, source: Source) -> bool:
         return True
     twin = source.path.replace("cuda", "hip").replace("CUDA", "HIP").replace("Cuda", "HIP")
     stem = twin.rpartition(".")[0]
-    twins = {twin, *(f"{stem}.{ending}" for ending in ("hip", "hip.cpp", "hip.hpp"))} - {source.path}
+    twins = {twin, *(f"{stem}.{ending}" for ending in _HIP_ENDINGS)} - {source.path}
     if any(project.exists(path) for path in twins):
         return True
     return source.name.endswith(".cu") and not _is_translated(project, source)
@@ -150,13 +150,31 @@ def _is_translated(project: Project, source: Source) -> bool:
         return False
     if _is_claimed(project, source):
         return True
-    for folder in folders_above(source.path):
-        if folder_says(project, folder, _TRANSLATES_CUDA):
-            return True
-        if folder_says(project, folder, _CUDA_BUILD):
-            both = folder_says(project, folder, AMD_BUILD) and not _has_hip_sources(project)
-            return both or bool(project.settings.gpu_targets) or _includes_hip(Symbols(project, source))
-    return True
+    folder = _nearest_gpu_build(project, source)
+    if folder is None or folder_says(project, folder, _TRANSLATES_CUDA):
+        return True
+    both = folder_says(project, folder, AMD_BUILD) and (
+        folder_says(project, folder, _TORCH_EXTENSION) or not _has_hip_sources(project)
+    )
+    return both or _is_wanted_for_amd(project, source)
+
+
+def _is_in_cuda_build(project: Project, header: Source) -> bool:
+    """For a header that nothing includes: whether it lies in a part of the project that knows only CUDA."""
+    folder = _nearest_gpu_build(project, header) if is_header(header.path) and not shows_amd(header) else None
+    if not folder or any(folder_says(project, folder, sign) for sign in (AMD_BUILD, _TRANSLATES_CUDA)):
+        return False
+    return not _is_wanted_for_amd(project, header)
+
+
+def _nearest_gpu_build(project: Project, source: Source) -> str | None:
+    signs = (_TRANSLATES_CUDA, _TORCH_EXTENSION, _CUDA_BUILD)
+    folders = folders_above(source.path)
+    return next((each for each in folders if any(folder_says(project, each, sign) for sign in signs)), None)
+
+
+def _is_wanted_for_amd(project: Project, source: Source) -> bool:
+    return bool(project.settings.gpu_targets) or _includes_hip(Symbols(project, source))
 
 
 @remembered

@@ -17,7 +17,7 @@ from migrator.syntax.preprocessor import Branch, Directive, branch_at, branches,
 MAX_DEPTH = 12
 # A project's own switches are followed only where their names suggest a GPU.
 _ABOUT_GPUS = re.compile(
-    r"(?i)warp|wave|lane|gfx|dna|gcn|navi|mi\d|amd|hip|rocm|cuda|gpu|device|sub_?group|arch"
+    r"(?i)warp|wave|lane|gfx|dna|gcn|navi|mi\d|amd|hip|rocm|cuda|gpu|device|sub_?group|arch|dpp"
 )
 
 _branches = remembered(branches)
@@ -88,7 +88,7 @@ class Compilation(Memo):
         if not candidates and term.kind == "name" and (lanes := width_value(term.name, self.run)):
             return lanes
         if not candidates:
-            is_opt_out = "DISABLE" in term.name and not build_says(
+            is_opt_out = re.search(r"DISABLE|(?:\A|_)NO_", term.name) and not build_says(
                 self.symbols.project, self.symbols.source.path, encode(term.name)
             )
             return 0 if is_opt_out or term.name in _guarded(source) else switch_value(term.name, self.run)

@@ -6,16 +6,22 @@ from collections.abc import Iterator
 from migrator.findings import Finding, Level
 
 from .fixed_widths import fixed_widths, is_reported_where_set
+from .lockstep import missing_barriers
 from .mixing import Mix, mixes, mixing_scopes
 from .unit import Unit, gpus_with
-from .wide_instructions import wide_instructions
+from .wide_instructions import missing_instructions
 
 _NAMED_FOR_GFX9 = r"(?i)(?<![a-z])(?:gfx9\d|mi[1-3]\d0|cdna|wave_?64)"
 
 
 def assumptions(unit: Unit) -> Iterator[Finding]:
     is_for_gfx9 = not unit.declared() and re.search(_NAMED_FOR_GFX9, unit.file.path)
-    for finding in (*fixed_widths(unit), *_mixes(unit, 32), *wide_instructions(unit)):
+    for finding in (
+        *fixed_widths(unit),
+        *_mixes(unit, 32),
+        *missing_instructions(unit),
+        *missing_barriers(unit),
+    ):
         yield finding._replace(level=Level.NOTE) if is_for_gfx9 else finding
     yield from _mixes(unit, 64)
 
@@ -42,6 +48,9 @@ def _message(mix: Mix) -> str:
         f"one, so the two disagree on {other_gpus}. Use `gfx_wave::lane_id()` and `gfx_wave::size()`.",
         "last lane": f"{code} takes lane {mix.assumed - 1} for the last, but {mix.other} scans the whole "
         f"wave, so the total is elsewhere on {other_gpus}. Use `gfx_wave::size() - 1`.",
+        "stride": f"{code} steps by {mix.assumed} from {mix.other}, which counts the real wave's lanes, so "
+        f"on {other_gpus} items are {'left out' if mix.assumed == 64 else 'taken twice'}. Step by "
+        "`gfx_wave::size()`.",
         "branch": f"{code} gives every AMD GPU 64 lanes, so it is wrong on {other_gpus}. Use "
         "`gfx_wave::lane_id()` and `gfx_wave::size()`.",
         "far shuffle": f"{code} makes a shuffle read lane 32 or above, which does not exist on {other_gpus}, "

@@ -105,7 +105,17 @@ def _is_shadowed(unit: Unit, name: str, at: int) -> bool:
     """Whether this declares the name, or follows a declaration of it in the same function."""
     function, declared = function_at(unit.source, at), _declarations(unit, name)
     index = bisect_right(declared, at)
-    return index > 0 and declared[index - 1] >= (function.start if function else at)
+    if index > 0 and declared[index - 1] >= (function.start if function else at):
+        return True
+    return bool(function) and _is_assigned(unit.source, name)
+
+
+@remembered
+def _is_assigned(source: Source, name: str) -> bool:
+    """The builtin cannot be, so this is a member or a variable that a header declares."""
+    text, places = statements(source), vocabulary(source).places(name)
+    starts = (at for at in places if re.compile(rb"\w+\s*=[^=]").match(text, at))
+    return any(statement_start(source, at) == at for at in starts)
 
 
 @remembered

@@ -87,7 +87,7 @@ def _run_time_tests(unit: Unit, setting: Setting) -> list[str]:
     if expr is None or expr.scope.function is None:
         return []
     cases = [each.parts[0].text for each in expr.ancestors() if each.kind == "case_statement"]
-    return cases + [test.text for test, _ in conditions(expr)]
+    return cases + [test.written for test, _ in conditions(expr)]
 
 
 def _is_amd_branch(unit: Unit, setting: Setting) -> bool:
@@ -108,7 +108,8 @@ def _is_only_a_start(unit: Unit, setting: Setting) -> bool:
     function = function_at(source, setting.start)
     if function and setting.start < function.body:
         return True
-    if _is_constant(unit, setting) or statement_start(source, setting.start) == setting.start:
+    before = source.text(statement_start(source, setting.start), setting.start)
+    if _is_constant(unit, setting) or re.search(r"(?:\A|\)|\belse)\s*\Z", before):
         return False
     return len(re.findall(rb"&\s*%s\b|\b%s\s*=(?!=)" % ((encode(setting.name),) * 2), code(source))) > 1
 

@@ -26,6 +26,7 @@ from .width_settings import width_settings
 
 _DEVICE_ONLY = (b"__GFX", b"__gfx", b"__HIP_DEVICE_COMPILE__", b"__HIP_ARCH_HAS")
 _LAUNCH = re.compile(rb"<<<|Launch(?:Cooperative)?Kernel|LAUNCH_\w*KERNEL|dim3\b|Malloc")
+_ONLY_IN_KERNELS = r"\A(?:threadIdx|hipThreadIdx_|__(?:shfl|ballot|lane_id|syncthreads))"
 _REMEDY = "Ask the device at run time, with `gfx_wave::query_size()`"
 
 
@@ -80,7 +81,7 @@ def _device_only_uses(unit: Unit, gpu: Gpu | None) -> Iterator[HostUse]:
 def _is_surely_host(source: Source, function: Function) -> bool:
     """A word in capitals may be a macro that marks the function for the device, unless it launches."""
     marks = re.sub(rb"<[^<>]*>", b"", statements(source)[function.start : function.name_start])
-    return _launches(source, function) or not re.search(rb"\b[A-Z_]{2,}\b|__(?!host__)[a-z]", marks)
+    return _launches(source, function) or not re.search(rb"\b[A-Z_]{2,}\b(?<!_HOST)|__(?!host__)[a-z]", marks)
 
 
 def _launches(source: Source, function: Function) -> bool:
@@ -90,7 +91,7 @@ def _launches(source: Source, function: Function) -> bool:
 @remembered
 def _seeds(source: Source) -> frozenset[str]:
     """The widths that a file may pick by a device-only macro."""
-    if not holds(source.data, *_DEVICE_ONLY, b"__AMDGCN_WAVEFRONT", b"= warpSize"):
+    if not holds(source.data, *_DEVICE_ONLY, b"__AMDGCN_WAVEFRONT", b"= warpSize", b"return warpSize"):
         return frozenset()
     return frozenset(
         setting.name
@@ -194,7 +195,8 @@ def _host_function(unit: Unit, gpu: Gpu | None, at: int, name: str) -> Function 
 def _is_fragment(scope: Scope, function: Function) -> bool:
     """In a template for a generator, stray braces can make part of a kernel look like a function."""
     is_statement = function.name in ("", "if", "for", "while", "switch", "constexpr")
-    return is_statement or ("threadIdx" in scope.words and not _launches(scope.source, function))
+    runs_as_thread = bool(scope.vocabulary.matching(_ONLY_IN_KERNELS))
+    return is_statement or (runs_as_thread and not _launches(scope.source, function))
 
 
 def _may_be_device(lambda_: Expr) -> bool:

@@ -1,33 +1,42 @@
 """Preprocessor conditions that pick the wave size by target."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
 from migrator.data.gpus import Gpu, gpus
 from migrator.findings import Edit, Finding
 from migrator.project.gpu_macros import TARGET_MACRO, Pass, generation, names_gpu
-from migrator.source import Source
+from migrator.source import Source, decode
 from migrator.syntax.conditions import Term, condition
 from migrator.syntax.cpp_functions import macros
-from migrator.syntax.preprocessor import Branch, Directive, branch_at, branches, guards_at, statement_at
+from migrator.syntax.preprocessor import Branch, Directive, branch_at, branches, code, guards_at, statement_at
 
+from .names import role_of
 from .target_lists import WIDTH_FLAG, Entry, judge
 from .unit import Unit
+from .wide_instructions import wide_instructions
 from .width_settings import Setting, chain_of, chain_settings, lanes_set
+
+_WIDTH_CHECK = re.compile(rb"#[ \t]*if[ \t(]+(\w+)[ \t]*!=[ \t]*(32|64)[\s)]*#[ \t]*error")
+
+
+class _Sign(NamedTuple):
+    """What keeps a branch to one width without setting it: a flag, a check or an instruction."""
+
+    start: int
+    lanes: int
+    is_flag: bool = False
 
 
 def stale_lists(unit: Unit) -> Iterator[Finding]:
     source = unit.source
-    flags = {
-        branch: (macro.start, int(flag[1]))
-        for macro in macros(source)
-        if (flag := WIDTH_FLAG.search(macro.name)) and source.text(macro.body, macro.end) in ("", "1", "true")
-        if (branch := branch_at(source, macro.start))
-    }
+    signs = {branch: sign for sign in _signs(unit) if (branch := branch_at(source, sign.start))}
     for first in (branch for branch in branches(source) if branch.previous is None):
         chain = chain_of(first)
         settings = [each for each in chain_settings(source, first) if branch_at(source, each.start) in chain]
-        raised = [flags[branch] for branch in chain if branch in flags]
+        raised = [signs[branch] for branch in chain if branch in signs]
         tests = list(_tests(unit, chain)) if settings or raised else []
         if not tests:
             continue
@@ -38,17 +47,30 @@ def stale_lists(unit: Unit) -> Iterator[Finding]:
             yield finding
 
 
+def _signs(unit: Unit) -> Iterator[_Sign]:
+    source = unit.source
+    for macro in macros(source):
+        flag = WIDTH_FLAG.search(macro.name)
+        if flag and source.text(macro.body, macro.end) in ("", "1", "true"):
+            yield _Sign(macro.start, int(flag[1]), is_flag=True)
+    for check in _WIDTH_CHECK.finditer(code(source)):
+        if role_of(decode(check[1])) == "size":
+            yield _Sign(check.start() - 1, int(check[2]))
+    yield from (_Sign(span[0], 64) for span, _ in wide_instructions(unit))
+
+
 def _picks(
-    unit: Unit, first: Branch, settings: list[Setting], flags: list[tuple[int, int]], gpu: Gpu
+    unit: Unit, first: Branch, settings: list[Setting], signs: list[_Sign], gpu: Gpu
 ) -> set[int] | None:
     source, compilation = unit.source, unit.compilation(Pass(gpu))
     if compilation.reaches(source, first.directive.start) is False:
         return None
     read = [each for each in settings if compilation.reaches(source, each.start) is not False]
     widths = {lanes for each in read if (lanes := lanes_set(compilation, source, each))}
-    widths |= {lanes for at, lanes in flags if compilation.reaches(source, at) is not False}
-    if not widths and not settings and len(flags) == 1:
-        return {96 - flags[0][1]}
+    widths |= {sign.lanes for sign in signs if compilation.reaches(source, sign.start) is not False}
+    if not widths and not settings and len(signs) == 1:
+        # To go without a flag is to get the other width. To go without an instruction does no harm.
+        return {96 - signs[0].lanes} if signs[0].is_flag or gpu.lanes != signs[0].lanes else None
     # A branch that sets something else, or asks the compiler, is not judged.
     return widths if widths or not (read or _takes_other_code(unit, first, gpu)) else None
 

@@ -230,7 +230,7 @@ def shifts_of_32_bits(scope: Scope) -> Iterator[Expr]:
     for mark in _SHIFT_OF_ONES.finditer(scope.text):
         shift = scope.at(scope.span[0] + mark.start(1), 2).outer
         left, op, _ = shift.binary or (shift, "", shift)
-        if op in ("<<", ">>") and value(left) in (1, 2, ALL_32) and bits(left) == 32:
+        if op in ("<<", ">>") and value(left) in (1, 2, -1, ALL_32) and bits(left) == 32:
             yield shift
 
 

@@ -16,13 +16,22 @@ from .lanes import Split, in_first_32, names_a_lane, splits, traced_split
 from .lookup import meanings, readers
 from .masks import mask_sinks, picks_a_part
 from .scope import Scope
-from .unit import HARDWARE, Unit
-from .values import conditions, is_tested_for_width, value
+from .unit import HARDWARE, WIDTHS, Unit
+from .values import conditions, is_tested_for_width, may_run, value
+
+_STRIDE = {lanes: re.compile(rb"(\+=) ?%d[uU]? ?\)" % lanes) for lanes in WIDTHS}
 
 
 class Mix(NamedTuple):
     kind: Literal[
-        "short ladder", "unread ladder", "broadcast", "lane number", "last lane", "far shuffle", "branch"
+        "short ladder",
+        "unread ladder",
+        "broadcast",
+        "lane number",
+        "last lane",
+        "far shuffle",
+        "stride",
+        "branch",
     ]
     expr: Expr
     assumed: int
@@ -86,7 +95,8 @@ def mixing_scopes(unit: Unit, lanes: int) -> Iterator[Scope]:
     others += unit.names(r"\A(?:63|0x3[fF]|6)\Z") if lanes == 32 and b"threadIdx" in unit.source.data else ()
     helpers = (name for name in wave_functions(unit.source) if name)
     for scope in unit.scopes((*calls, *others, *helpers), lanes):
-        if not calls.isdisjoint(scope.words) or lane_splits(unit, scope, 96 - lanes):
+        has_stride = _STRIDE[96 - lanes].search(scope.text)
+        if not calls.isdisjoint(scope.words) or has_stride or lane_splits(unit, scope, 96 - lanes):
             yield scope
 
 
@@ -112,6 +122,7 @@ def mixes(unit: Unit, scope: Scope) -> Iterator[Mix]:
         ]
     found += _scaled_by_hardware(unit, scope, numbers)
     found += _last_lanes(unit, scope, assumed)
+    found += _fixed_strides(unit, scope, assumed)
     return (mix for mix in found if not is_tested_for_width(mix.expr) and not is_spared(unit, scope))
 
 
@@ -206,6 +217,26 @@ def _last_lanes(unit: Unit, scope: Scope, assumed: int) -> Iterator[Mix]:
         is_source = call and call.kind == "shfl" and call.operand == last and spans_wave(unit, call)
         if is_source or (lane and lane.is_lane and lane.width == HARDWARE):
             yield Mix("last lane", outer, assumed, f"`{scans[0].call.expr.written}`")
+
+
+def _fixed_strides(unit: Unit, scope: Scope, assumed: int) -> Iterator[Mix]:
+    """`for (i = lane; ...; i += 32)`, where the lane is one of the whole wave."""
+    for mark in _STRIDE[assumed].finditer(scope.text):
+        step = scope.at(scope.span[0] + mark.start(), len(mark[1])).outer
+        counter = scope.variable(step.parts[0]) if step.outer.field("update") == step else None
+        if counter is None or counter.initial is None or not may_run(step):
+            continue
+        start = counter.initial.uncast
+        for part in start.parts if start.op == "+" else [start]:
+            lane = traced_split(unit, part)
+            if lane and lane.is_lane and lane.width == HARDWARE and not _is_lane_tested(unit, step):
+                yield Mix("stride", step, assumed, f"`{lane.expr.written}`")
+
+
+def _is_lane_tested(unit: Unit, step: Expr) -> bool:
+    """Whether some test in the function keeps to the first 32 lanes."""
+    limits = (use.outer for number in ("31", "32") for use in step.scope.uses(number))
+    return any(test.op in ("<", "<=", ">", ">=") and traced_split(unit, test.parts[0]) for test in limits)
 
 
 def _is_amd_half(unit: Unit, number: Split) -> bool:

@@ -29,7 +29,7 @@ HARDWARE = 0  # as a width: whatever the wave's is
 
 _RESERVED = (
     rb"(?is)(?:wave|wavefront|wf|_w)_?N(?!\d)|(?:warp|wave|wf)\w*(?:\(\))?\s*==\s*N\b"
-    rb"|template\s*<\s*>.*[<,]\s*N\s*[>,]"
+    rb"|template\s*<\s*>.*[<,]\s*N\s*[>,]|integral_constant<[^<>]*,\s*Nu?>"
 )
 
 

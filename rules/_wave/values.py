@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from migrator.memo import remembered
 from migrator.project.compilation import Compilation
-from migrator.project.gpu_macros import WAVEFRONT_MACROS
+from migrator.project.gpu_macros import WAVEFRONT_MACROS, builtin_value
 from migrator.project.symbols import aliases_anywhere
 from migrator.syntax.conditions import Term, evaluate, integer
 
@@ -25,16 +25,18 @@ _SIZES = (
     (64, re.compile(r"[\w ]*\blong\b[\w ]*|ulong|_*u?int64(?:_t)?|[ui]64|size_t|mask64_t")),
 )
 _WAVE_SIZE_CALL = re.compile(
-    r"(?:.*\b)?(?:__builtin_amdgcn_wavefrontsize|gfx_wave::size|device_warp_size|rocprim::warp_size"
-    r"|wavefront::size"
-    r"|get_sub_group_size"
+    r"(?:.*\b)?(?:__builtin_amdgcn_wavefrontsize|gfx_wave::size|wavefront::size|get_sub_group_size"
     r"|get_max_sub_group_size)\(\)|.*(?:\bsg"
     r"|sub_?[gG]roup(?:\(\))?)\.get_(?:max_)?local_(?:linear_)?range\(\w?\).*"
 )
+_ROCPRIM_SIZE = re.compile(r"(?:.*\b)?(?:device_warp_size|rocprim::warp_size)\(\)")
 _WIDTH_WORD = r"(?i)(?:warp|wave|wavefront|wf|group)(?:_?|::)(?:size|width|32|64)|\bws\b|dna"
 _ABOUT_WIDTH = re.compile(_WIDTH_WORD + r"|\b(?:w|wf|lanes|width) ?[=!]= ?(?:32|64)")
 _IS_A_WIDTH = re.compile(_WIDTH_WORD + r"|\A(?:w|wf|lanes|width)\Z")
 _PREDEFINED = (*WAVEFRONT_MACROS, "HIPCUB_WARP_THREADS", "HIPCUB_DEVICE_WARP_THREADS", "C10_WARP_SIZE")
+_SIGNED_ONES = re.compile(r"~\s*0[lL]*")
+_SIGNED = re.compile(r"(?<!unsigned )(?<!long )\bint(?:32_t)?\s*\Z")
+_VENDOR_SWITCH = re.compile(r"(?:[A-Z]+_)*USE_(?:ROCM|HIP)")
 _LIMITS = {"UINT_MAX": 2**32 - 1, "UINT32_MAX": 2**32 - 1, "ULLONG_MAX": 2**64 - 1, "UINT64_MAX": 2**64 - 1}
 
 
@@ -96,7 +98,8 @@ def value(expr: Expr) -> int | None:
         return integer(text) if expr.kind == "number_literal" else int(expr.kind == "true")
     if expr.kind == "field_expression" and text.endswith("warpSize"):
         return compilation.lanes
-    if is_builtin_width(expr) or (text in _PREDEFINED and not definitions(expr, text)):
+    is_rocprims = expr.kind == "call_expression" and _ROCPRIM_SIZE.fullmatch(text)
+    if is_builtin_width(expr) or is_rocprims or (text in _PREDEFINED and not definitions(expr, text)):
         # As it was before ROCm 7. That it is no longer a constant, or is gone, is reported by itself.
         return compilation.lanes if compilation.run.device else 64
     if expr.kind in ("call_expression", "subscript_expression") and _WAVE_SIZE_CALL.fullmatch(text):
@@ -104,10 +107,17 @@ def value(expr: Expr) -> int | None:
     if text == "gfx_wave::full_mask()":
         return int(2**compilation.lanes - 1)
     if expr.kind in ("binary_expression", "unary_expression", "conditional_expression"):
-        return _wrapped(_computed(expr), bits(expr) if expr.op in ("~", "<<") else None)
+        # `~0` is -1, which fills a wider type with ones, and `~0u` does not.
+        wraps = expr.op in ("~", "<<") and not _SIGNED_ONES.fullmatch(text)
+        return _wrapped(_computed(expr), bits(expr) if wraps else None)
     if text in _LIMITS:
         return _LIMITS[text]
-    return _agreed(_wrapped(value(each), type_bits(kind, compilation)) for kind, each in _sources(expr))
+    if _VENDOR_SWITCH.fullmatch(text) and not definitions(expr, text):
+        return builtin_value(text, compilation.run)
+    return _agreed(
+        _wrapped(value(each), None if _SIGNED.search(kind) else type_bits(kind, compilation))
+        for kind, each in _sources(expr)
+    )
 
 
 def _computed(expr: Expr) -> int | None:
@@ -160,9 +170,8 @@ def conditions(expr: Expr) -> Iterator[tuple[Expr, bool]]:
 def may_run(expr: Expr) -> bool:
     """False where a test or assertion of the wave size keeps this pass from getting here."""
     for test, wanted in conditions(expr):
-        known = (
-            value(test) if _about_width(test) or test.outer.outer.text.startswith("if constexpr") else None
-        )
+        is_fixed = _VENDOR_SWITCH.search(test.text) or test.outer.outer.text.startswith("if constexpr")
+        known = value(test) if is_fixed or _about_width(test) else None
         if known is not None and bool(known) != wanted:
             return False
     return not _is_dropped(expr) and not any(at < expr.start for at in _exits(expr.scope))

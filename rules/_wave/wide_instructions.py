@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from migrator.findings import Finding, Level
+from migrator.memo import remembered
 from migrator.search import holds
-from migrator.source import decode
-from migrator.syntax.cpp_functions import function_at, head
+from migrator.syntax.cpp_functions import Function, function_at, head
 from migrator.syntax.preprocessor import code
 
 from .callers import is_spared
@@ -20,27 +20,40 @@ _ONLY_ON_64 = re.compile(
     rb"row_bcast(?=[:(])|wave_(?:sh|ro)[lr]:1|s_\w+_b64[^\"\n]*\bexec\b|0x1(?:3[048cC]|4[23])\b"
 )
 _DEPENDS_ON_WIDTH = re.compile(rb"(?i)wa(?:rp|ve)(?:front)?_?size|wf_?size|enable_if")
+_AT_ANY_WIDTH = re.compile(rb"==\s*warpSize\b")
 
 
-def wide_instructions(unit: Unit) -> Iterator[Finding]:
+@remembered
+def wide_instructions(unit: Unit) -> list[tuple[tuple[int, int], Function]]:
+    """In whichever branch."""
+    source, found = unit.source, []
+    for each in _ONLY_ON_64.finditer(source.data) if holds(source.data, b"dpp", b"Dpp", b"asm") else ():
+        function = function_at(source, each.start())
+        is_in_body = function and not function.is_macro and each.start() >= function.body
+        if function and is_in_body and _is_an_instruction(_place(unit, function, each.start())):
+            found.append((each.span(), function))
+    return found
+
+
+def missing_instructions(unit: Unit) -> Iterator[Finding]:
     source = unit.source
-    if 32 not in unit.widths() or not holds(source.data, b"dpp", b"Dpp", b"asm"):
-        return
-    for found in _ONLY_ON_64.finditer(source.data):
-        function = function_at(source, found.start())
-        if function is None or function.is_macro or found.start() < function.body:
+    for span, function in wide_instructions(unit) if 32 in unit.widths() else ():
+        place = _place(unit, function, span[0])
+        if not unit.device(32).reaches(source, span[0]) or any(conditions(place)):
             continue
-        if not unit.device(32).reaches(source, found.start()):
-            continue
-        scope = scope_of(unit.device(32), source, function)
-        place = scope.at(found.start())
-        if _is_an_instruction(place) and not any(conditions(place)) and not is_spared(unit, scope):
+        if not is_spared(unit, place.scope):
             message = (
-                f"`{decode(found[0])}` needs a wave of 64 lanes, so this does not build for {gpus_with(32)}. "
-                "Keep it for `__GFX9__`, or use `gfx_wave::reduce`, `shuffle` or `active_mask`."
+                f"`{source.text(*span)}` needs a wave of 64 lanes, so this does not build for "
+                f"{gpus_with(32)}. Keep it for `__GFX9__`, or use `gfx_wave::reduce`, `shuffle` or "
+                "`active_mask`."
             )
-            may_be_unused = _DEPENDS_ON_WIDTH.search(head(source, function))
-            yield Finding(Level.NOTE if may_be_unused else Level.WARNING, *found.span(), message)
+            written = head(source, function)
+            may_be_unused = _DEPENDS_ON_WIDTH.search(written) and not _AT_ANY_WIDTH.search(written)
+            yield Finding(Level.NOTE if may_be_unused else Level.WARNING, *span, message)
+
+
+def _place(unit: Unit, function: Function, offset: int) -> Expr:
+    return scope_of(unit.device(32), unit.source, function).at(offset)
 
 
 def _is_an_instruction(place: Expr) -> bool:

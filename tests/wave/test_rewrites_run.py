@@ -84,6 +84,7 @@ PROOFS = [
     Proof("two_stages", total, WIDE),
     Proof("scan", lambda width: by_groups(width, np.cumsum), WIDE),
     Proof("lane_numbers", total, WIDE),
+    Proof("stride", total, WIDE),
     Proof("local_constant", total, NARROW),
     Proof("broadcast", lambda _: by_groups(32, lambda group: group[0]), WIDE),
     Proof("array_bound", lambda width: np.resize(INPUTS[:width], THREADS).tolist(), set(), EVERY),
