@@ -12,8 +12,16 @@ STAGED_SUFFIX = ".migrate-staged"
 
 # Follows no link, and does not wait for a pipe's writer.
 _READ = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
-_NO_REGULAR_FILE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENXIO, errno.EOPNOTSUPP)
-_WORTH_A_PEEK = 1 << 16
+_NO_REGULAR_FILE = (
+    errno.ENOENT,
+    errno.ENOTDIR,
+    errno.ELOOP,
+    errno.ENXIO,
+    errno.EOPNOTSUPP,
+    errno.EISDIR,
+    errno.ESPIPE,
+)
+_SMALL = 1 << 16
 # A git hook exports these, and they would point every command at the hook's repository.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
@@ -95,27 +103,26 @@ def read_file(path: str) -> bytes | None:
     """A regular file's bytes; None for anything else, for a large binary, or for a file that is gone."""
     try:
         descriptor = os.open(path, _READ)
+        try:
+            # Most files are small, and this one call both reads them and refuses a folder or a pipe.
+            data = os.pread(descriptor, _SMALL, 0)
+            return data if len(data) < _SMALL else _read_large(descriptor, data, path)
+        finally:
+            os.close(descriptor)
     except OSError as error:
         if error.errno in _NO_REGULAR_FILE:
             return None
         raise
-    try:
-        status = os.fstat(descriptor)
-        size = status.st_size
-        if not stat.S_ISREG(status.st_mode):
-            return None
-        if size > _WORTH_A_PEEK:
-            head = os.pread(descriptor, 1024, 0)
-            if b"\0" in head and not head.startswith(UTF16_MARKS):
-                return None
-            if size > MAX_SIZE:
-                raise TooLarge(errno.EFBIG, f"it is larger than the limit of {MAX_SIZE >> 20} MiB", path)
-        data = os.read(descriptor, size)
-        while len(data) < size and (more := os.read(descriptor, size)):
-            data += more
-        return data
-    finally:
-        os.close(descriptor)
+
+
+def _read_large(descriptor: int, head: bytes, path: str) -> bytes | None:
+    status = os.fstat(descriptor)
+    if not stat.S_ISREG(status.st_mode) or (b"\0" in head[:1024] and not head.startswith(UTF16_MARKS)):
+        return None
+    if status.st_size > MAX_SIZE:
+        raise TooLarge(errno.EFBIG, f"it is larger than the limit of {MAX_SIZE >> 20} MiB", path)
+    with open(descriptor, "rb", buffering=0, closefd=False) as file:
+        return file.readall()
 
 
 def read_in_parts(path: str) -> Iterator[bytes]:

@@ -32,3 +32,7 @@ def remembered(
         return answer
 
     return cast("Callable[Concatenate[Holder, Rest], Answer]", cached)
+
+
+def is_answered(holder: Holder, question: Callable[[Holder], object]) -> bool:
+    return (vars(question)["__wrapped__"],) in holder.answers

@@ -30,13 +30,11 @@ never rewritten, since no constant is right for both the host and the device: us
 code and `gfx_wave::query_size()` on the host.
 """
 
-import re
 from collections.abc import Iterable
 
 from migrator.findings import Finding
 from migrator.languages import Language
 from migrator.project.tree import Project
-from migrator.search import holds
 from migrator.source import Source
 
 from ._triggers import (
@@ -49,6 +47,7 @@ from ._triggers import (
     in_cpp,
     in_python,
 )
+from ._wave.hints import may_mix, may_need_gfx9, may_set_64, may_trust_lockstep
 
 TRIGGERS = {
     **in_cpp(*WAVE_CALLS, *SPLITS_BY_64, *STEPS_OF_64, *WIDTH_WORDS, *OTHER_WIDTH_NAMES),
@@ -56,33 +55,13 @@ TRIGGERS = {
     **in_cmake_and_make(b"SIZE=64"),
 }
 
-_SIXTY_FOUR = rb"(?:6[34]?|0[xX]0*(?:3[fF]|40))[uUlL]*[ \t]*(?:[;,:)}>/\r\n]|if\b)"
-_WIDTH_NAME = rb"warp|wave|lanes|wf_|simd|group|vector_"
-
-
-def _may_hold_a_fault(source: Source) -> bool:
-    data = source.data
-    if holds(data, *WAVE_CALLS, *SPLITS_BY_64):
-        return True
-    if holds(data, *STEPS_OF_64) and holds(data, b"+ 32]", b"+32]"):
-        return True
-    if source.language is Language.PYTHON:
-        return holds(data, b"64 if", b"else 64", b"= 64", b"return 64") and bool(
-            re.search(rb"hip|HIP|rocm|ROCM", data)
-        )
-    if b"threadIdx" in data and re.search(rb"& ?(?:31|0x1[fF])|% ?32", data):
-        return True
-    numbers = (number.start() for number in re.finditer(_SIXTY_FOUR, data))
-    starts = (at for at in numbers if data[at - 1 : at] in b" \t=({?,")
-    return any(re.search(_WIDTH_NAME, data[max(0, at - 400) : at].lower()) for at in starts)
-
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
     if source.language in (Language.CMAKE, Language.MAKE):
         from ._wave.build_widths import build_widths
 
         return build_widths(source, project)
-    if not _may_hold_a_fault(source):
+    if not any(hint(source) for hint in (may_mix, may_set_64, may_need_gfx9, may_trust_lockstep)):
         return ()
     # Most files with a trigger end above, and the analysis takes long to import.
     from ._wave.assumptions import assumptions

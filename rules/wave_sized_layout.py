@@ -28,6 +28,7 @@ from collections.abc import Iterable, Iterator
 
 from migrator.findings import Finding, Level
 from migrator.project.tree import Project
+from migrator.search import holds
 from migrator.source import Source
 
 from ._triggers import in_gpu_code
@@ -37,14 +38,13 @@ from ._wave.unit import Unit, gpus_with
 
 TRIGGERS = in_gpu_code(b"warpSize", b"__lane_id", b"sub_group", b"WAVEFRONT_SIZE", b"WARP_SIZE", b"WAVE_SIZE")
 
-_SPLITS = (
-    rb"[%/&][ (]*(?:\w+::)?\w*(?i:warp_?size|wave(?:front)?_?size|group_?size|sg_?size)|__lane_id|sub_group"
-)
+_SPLITS = rb"[%/&][ (]*(?:\w+::)?\w*(?i:warp_?size|wave(?:front)?_?size|group_?size|sg_?size)"
+_OTHER_SPLITS = (b"__lane_id", b"reqd_sub_group", b"get_sub_group", b"sub_group(", b"sub_group ")
 _WIDTHS = r"warpSize|(?i:wave(?:front)?_?size|sub_?group|sg_?size|local_range)|lane_id|WARP_SIZE"
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
-    if not re.search(_SPLITS, source.data):
+    if not holds(source.data, *_OTHER_SPLITS) and not re.search(_SPLITS, source.data):
         return ()
     return examine(source, project, _find)
 

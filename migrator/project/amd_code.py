@@ -96,17 +96,22 @@ def _has_amd_includer(project: Project, header: Source) -> bool:
 def is_left_out(compilation: Compilation, source: Source) -> bool:
     """Whether the AMD build of a project that has one never compiles this file."""
     project = compilation.symbols.project
-    seen, found = {source.path}, [source]
-    for each in found:
-        if _is_for_nvidia(compilation, each):
-            continue
-        places = list(includers(project, each)) if is_header(each.path) and not shows_amd(each) else []
-        if not places and not _is_in_cuda_build(project, each):
-            return False
-        for includer, at in places:
-            if includer.path not in seen and compilation.reaches(includer, at) is not False:
-                seen.add(includer.path)
-                found.append(includer)
+    seen: set[str] = set()
+    # Depth first and lazy: one file that is built settles it, and a header may have thousands of includers.
+    pending = [iter([source])]
+    while pending:
+        each = next(pending[-1], None)
+        if each is None:
+            pending.pop()
+        elif each.path not in seen:
+            seen.add(each.path)
+            if _is_for_nvidia(compilation, each):
+                continue
+            if is_header(each.path) and not shows_amd(each) and any(includers(project, each)):
+                places = includers(project, each)
+                pending.append(user for user, at in places if compilation.reaches(user, at) is not False)
+            elif not _is_in_cuda_build(project, each):
+                return False
     return True
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from migrator.languages import Language
-from migrator.memo import remembered
+from migrator.memo import is_answered, remembered
 from migrator.project.tree import Project
 from migrator.source import Source, decode
 
@@ -53,6 +53,11 @@ def _includers_by_name(project: Project) -> dict[bytes, list[str]]:
             for written in set(_INCLUDE.findall(project.read(path) or b"")):
                 found.setdefault(written.rpartition(b"/")[2], []).append(path)
     return found
+
+
+def knows_includers(project: Project) -> bool:
+    """Whether the index, which is costly to make, is there already."""
+    return is_answered(project, _includers_by_name)
 
 
 def includers(project: Project, header: Source) -> Iterator[tuple[Source, int]]:

@@ -19,7 +19,7 @@ _COMMENT_OR_LITERAL = (
     rb'|"(?:(?<=R")([^\s()\\"]{0,16})\((?s:.*?)(?:\)\1"|\Z)|(?:[^"\\\n]+|\\\r?(?s:.))*"?)'
     rb"|'(?:[^'\\\n]|\\.[^'\n]{0,8})'"
 )
-_DIRECTIVE = rb"(?m)^[ \t\f]*(#)[ \t]*([a-z]\w*)((?:[^\n\\]+|\\[ \t\r]*\n?)*)"
+_DIRECTIVE = rb"#[ \t]*([a-z]\w*)((?:[^\n\\]+|\\[ \t\r]*\n?)*)"
 
 
 class Directive(NamedTuple):
@@ -68,12 +68,14 @@ def code(source: Source) -> bytes:
 
 @remembered
 def directives(source: Source) -> list[Directive]:
-    found = []
-    for match in re.finditer(_DIRECTIVE, code(source)):
-        body = match[3].rstrip()
-        end = match.start(3) + len(body)
-        body_start = end - len(body.lstrip(b" \t\\\r\n"))
-        found.append(Directive(match[2].decode(), match.start(1), match.end(2), body_start, end))
+    found, text = [], code(source)
+    for match in re.finditer(_DIRECTIVE, text):
+        start = match.start()
+        if not text[text.rfind(b"\n", 0, start) + 1 : start].strip():
+            body = match[2].rstrip()
+            end = match.end(1) + len(body)
+            body_start = end - len(body.lstrip(b" \t\\\r\n"))
+            found.append(Directive(match[1].decode(), start, match.end(1), body_start, end))
     return found
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from migrator.findings import Finding, Level
 
 from .fixed_widths import fixed_widths, is_reported_where_set
+from .hints import may_mix, may_set_64, may_trust_lockstep
 from .lockstep import missing_barriers
 from .mixing import Mix, mixes, mixing_scopes
 from .unit import Unit, gpus_with
@@ -16,18 +17,20 @@ _NAMED_FOR_GFX9 = r"(?i)(?<![a-z])(?:gfx9\d|mi[1-3]\d0|cdna|wave_?64)"
 
 def assumptions(unit: Unit) -> Iterator[Finding]:
     is_for_gfx9 = not unit.declared() and re.search(_NAMED_FOR_GFX9, unit.file.path)
-    for finding in (
-        *fixed_widths(unit),
-        *_mixes(unit, 32),
-        *missing_instructions(unit),
-        *missing_barriers(unit),
-    ):
+    for finding in _on_32_lanes(unit):
         yield finding._replace(level=Level.NOTE) if is_for_gfx9 else finding
     yield from _mixes(unit, 64)
 
 
+def _on_32_lanes(unit: Unit) -> Iterator[Finding]:
+    yield from fixed_widths(unit) if may_set_64(unit.file) else ()
+    yield from _mixes(unit, 32)
+    yield from missing_instructions(unit)
+    yield from missing_barriers(unit) if may_trust_lockstep(unit.file) else ()
+
+
 def _mixes(unit: Unit, lanes: int) -> Iterator[Finding]:
-    for scope in mixing_scopes(unit, lanes) if lanes in unit.widths() else ():
+    for scope in mixing_scopes(unit, lanes) if may_mix(unit.file) and lanes in unit.widths() else ():
         for mix in mixes(unit, scope):
             if not is_reported_where_set(mix):
                 level = Level.NOTE if mix.kind == "unread ladder" else Level.WARNING
@@ -46,6 +49,8 @@ def _message(mix: Mix) -> str:
         "`gfx_wave::broadcast(value, lane, 32)`.",
         "lane number": f"{code} takes a wave to have {mix.assumed} lanes, but {mix.other} spans the real "
         f"one, so the two disagree on {other_gpus}. Use `gfx_wave::lane_id()` and `gfx_wave::size()`.",
+        "first thread": f"{code} multiplies by the real width, but {mix.other} counts groups of "
+        f"{mix.assumed}, so on {other_gpus} it is not the group's first thread. Use one width in both.",
         "last lane": f"{code} takes lane {mix.assumed - 1} for the last, but {mix.other} scans the whole "
         f"wave, so the total is elsewhere on {other_gpus}. Use `gfx_wave::size() - 1`.",
         "stride": f"{code} steps by {mix.assumed} from {mix.other}, which counts the real wave's lanes, so "

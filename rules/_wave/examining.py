@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from migrator.findings import Finding
 from migrator.memo import remembered
 from migrator.project.amd_code import is_left_out, may_be_for_amd
-from migrator.project.includes import is_header
+from migrator.project.includes import is_header, knows_includers
 from migrator.project.symbols import KERNEL_SET_FOLDER
 from migrator.project.tree import Project
 from migrator.source import Source
@@ -22,8 +22,8 @@ def examine(
     unit = unit_for(project, file)
     if not may_be_for_amd(unit.symbols, file):
         return []
-    # For a header, that takes a search of the project, which only a finding is worth.
-    if not is_header(file.path) and _is_left_out(unit):
+    # For a header, that takes an index of the project's includes, which only a finding is worth.
+    if (not is_header(file.path) or knows_includers(project)) and _is_left_out(unit):
         return []
     by_line: dict[int, Finding] = {}
     for finding in find(unit):

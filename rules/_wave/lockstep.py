@@ -17,8 +17,8 @@ _BARRIER = re.compile(rb"(?i)sync|barrier|wait|\b(?-i:[A-Z_]{3,})(?:\(\))?;")  #
 
 
 def missing_barriers(unit: Unit) -> Iterator[Finding]:
-    arrays = {steps[1].decode() for steps in _TWO_STEPS.finditer(unit.source.data)}
-    for scope in unit.scopes(arrays, 32) if 32 in unit.widths() else ():
+    places = (step.start() for step in re.finditer(rb"\+ ?64\]", unit.source.data))
+    for scope in unit.scopes_at(places, 32) if 32 in unit.widths() else ():
         for steps in _TWO_STEPS.finditer(scope.text):
             array, thread, between, _ = steps.groups()
             statement = scope.text[scope.text.rfind(b";", 0, steps.start()) + 1 : steps.start()]

@@ -28,6 +28,7 @@ class Mix(NamedTuple):
         "unread ladder",
         "broadcast",
         "lane number",
+        "first thread",
         "last lane",
         "far shuffle",
         "stride",
@@ -203,7 +204,7 @@ def _scaled_by_hardware(unit: Unit, scope: Scope, numbers: list[Split]) -> Itera
     for number in (each for each in numbers if not each.is_lane):
         for product in (use.outer for use in readers(number.expr) if use.outer.op == "*"):
             if any(unit.width(part) == HARDWARE for part in product.parts):
-                yield Mix("lane number", number.expr, number.width, f"`{product.written}`", number.divisor)
+                yield Mix("first thread", product, number.width, f"`{number.expr.written}`", number.divisor)
 
 
 def _last_lanes(unit: Unit, scope: Scope, assumed: int) -> Iterator[Mix]:

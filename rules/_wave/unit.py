@@ -89,7 +89,11 @@ class Unit(Memo):
 
     def scopes(self, names: Iterable[str], lanes: int) -> Iterator[Scope]:
         """The functions and macros that hold one of the names, where code for this width is compiled."""
-        places = sorted(at for name in names for at in vocabulary(self.source).places(name))
+        return self.scopes_at(
+            sorted(at for name in names for at in vocabulary(self.source).places(name)), lanes
+        )
+
+    def scopes_at(self, places: Iterable[int], lanes: int) -> Iterator[Scope]:
         holders = (function_at(self.source, at) for at in places if self.reaches(at, lanes))
         for function in dict.fromkeys(holders):
             if function and not self._is_meant_for(function, 96 - lanes):

@@ -5,20 +5,16 @@ from collections.abc import Iterator
 
 from migrator.findings import Finding, Level
 from migrator.memo import remembered
-from migrator.search import holds
 from migrator.syntax.cpp_functions import Function, function_at, head
 from migrator.syntax.preprocessor import code
 
 from .callers import is_spared
 from .expressions import Expr
+from .hints import ONLY_ON_64, may_need_gfx9
 from .scope import scope_of
 from .unit import Unit, gpus_with
 from .values import conditions
 
-# In assembly, in a helper's name, or as the control word of a DPP move.
-_ONLY_ON_64 = re.compile(
-    rb"row_bcast(?=[:(])|wave_(?:sh|ro)[lr]:1|s_\w+_b64[^\"\n]*\bexec\b|0x1(?:3[048cC]|4[23])\b"
-)
 _DEPENDS_ON_WIDTH = re.compile(rb"(?i)wa(?:rp|ve)(?:front)?_?size|wf_?size|enable_if")
 _AT_ANY_WIDTH = re.compile(rb"==\s*warpSize\b")
 
@@ -27,7 +23,7 @@ _AT_ANY_WIDTH = re.compile(rb"==\s*warpSize\b")
 def wide_instructions(unit: Unit) -> list[tuple[tuple[int, int], Function]]:
     """In whichever branch."""
     source, found = unit.source, []
-    for each in _ONLY_ON_64.finditer(source.data) if holds(source.data, b"dpp", b"Dpp", b"asm") else ():
+    for each in ONLY_ON_64.finditer(source.data) if may_need_gfx9(source) else ():
         function = function_at(source, each.start())
         is_in_body = function and not function.is_macro and each.start() >= function.body
         if function and is_in_body and _is_an_instruction(_place(unit, function, each.start())):

@@ -1,0 +1,62 @@
+"""Tests of a file's bytes that tell which analyses of `assumed-wave-size` can find anything in it."""
+
+import re
+
+from migrator.languages import Language
+from migrator.memo import remembered
+from migrator.search import holds, search_for
+from migrator.source import Source
+from migrator.syntax.cpp_words import words_of
+
+from .._triggers import GFX9_INSTRUCTIONS, SHUFFLES_AND_VOTES, SPLITS_BY_64, STEPS_OF_64, WAVE_CALLS
+from .names import role_of
+
+_SIXTY_FOUR = (rb"6[34]?", rb"0[xX]0*(?:3[fF]|40)")
+_AS_A_VALUE = rb"[uUlL]*[ \t]*(?:[;,:)}>/\r\n]|if\b)"
+_WIDTH_NAME = (b"warp", b"wave", b"lane", b"wf_", b"simd", b"group", b"vector_")
+_LANE_WORDS = (b"warpSize", b"lane_id")
+# Tried where a trigger starts. A device's `warpSize` field and the word "allotted" say nothing of lanes.
+_ABOUT_LANES = re.compile(
+    rb"shfl|SHFL|(?:(?<=[bB])allot|BALLOT)\w*\s*[(<]|(?<![.>])warpSize|lane_id"
+    rb"|x (?:& (?:63|0x3[fF])|% 64|>> 6)(?!\d)"
+)
+# In assembly, in a helper's name, or as the control word of a DPP move.
+ONLY_ON_64 = re.compile(
+    rb"row_bcast(?=[:(])|wave_(?:sh|ro)[lr]:1|s_\w+_b64[^\"\n]*\bexec\b|0x1(?:3[048cC]|4[23])\b"
+)
+_REACH = 400  # from a width's name to its value
+
+
+@remembered
+def may_set_64(source: Source) -> bool:
+    data = source.data
+    if source.language is Language.PYTHON and not holds(data, *WAVE_CALLS):
+        return holds(data, b"64 if", b"else 64", b"= 64", b"return 64") and holds(
+            data.lower(), b"hip", b"rocm"
+        )
+    if b"reqd_sub_group" in data:
+        return True
+    # Each pattern starts with one byte, which makes its search fast.
+    numbers = (each.start() for number in _SIXTY_FOUR for each in re.finditer(number + _AS_A_VALUE, data))
+    leads = (data[max(0, at - _REACH) : at] for at in numbers if data[at - 1 : at] in b" \t=({?,")
+    return any(holds(lead.lower(), *_WIDTH_NAME) and any(map(role_of, words_of(lead))) for lead in leads)
+
+
+@remembered
+def may_mix(source: Source) -> bool:
+    data = source.data
+    starts = search_for(*SHUFFLES_AND_VOTES, *_LANE_WORDS, *SPLITS_BY_64).starts_in(data)
+    if any(_ABOUT_LANES.match(data, at) for at in starts):
+        return True
+    if source.language is Language.PYTHON or not holds(data, b"hreadIdx", b"get_local_", b"sub_group"):
+        return False
+    return holds(data, b"& 31", b"&31", b"0x1f", b"0x1F", b"% 32", b"%32") or may_set_64(source)
+
+
+def may_need_gfx9(source: Source) -> bool:
+    return holds(source.data, *GFX9_INSTRUCTIONS) and bool(ONLY_ON_64.search(source.data))
+
+
+def may_trust_lockstep(source: Source) -> bool:
+    data = source.data
+    return holds(data, *STEPS_OF_64) and holds(data, b"+ 32]", b"+32]") and holds(data, b"+ 16]", b"+16]")
