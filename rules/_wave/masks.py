@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from migrator.memo import remembered
-from migrator.source import decode
+from migrator.source import Source, decode, encode
 from migrator.syntax.cpp_functions import function_at, statement_start, statements
 from migrator.syntax.cpp_words import vocabulary
 
@@ -145,11 +145,18 @@ def _assigned(assignment: Expr, mask: Expr, declared: Expr | None = None) -> Sin
 
 
 def _member_type(target: Expr) -> str:
-    """The type of a field or global that this file declares in one way."""
-    source, member = target.scope.source, target.field("field") or target
-    places = (at for at in vocabulary(source).places(member.text) if not function_at(source, at))
-    types = {decode(statements(source)[statement_start(source, at) : at]).strip(" *\t\n") for at in places}
+    """The type of a field or global that this file, or else its headers, declare in one way."""
+    scope, name = target.scope, (target.field("field") or target).text
+    types = _declared_types(scope.source, name) or {
+        each for header in scope.compilation.symbols.headers() for each in _declared_types(header, name)
+    }
     return types.pop() if len(types) == 1 else ""
+
+
+def _declared_types(source: Source, name: str) -> set[str]:
+    places = vocabulary(source).places(name) if encode(name) in source.data else ()
+    outside = (at for at in places if not function_at(source, at))
+    return {decode(statements(source)[statement_start(source, at) : at]).strip(" *\t\n") for at in outside}
 
 
 @remembered
