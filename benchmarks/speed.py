@@ -18,6 +18,12 @@ _PROBES = {
     "C++": ("probe.cpp", "#if defined(KOKKOS_ARCH_VEGA90A)\nint tile = 64;\n#endif\n"),
     "CMake": ("probe.cmake", 'set(Kokkos_ARCH_VEGA90A ON CACHE BOOL "")\n'),
 }
+_KERNEL = """__global__ void sum%d(float* p) {
+  float v = p[threadIdx.x];
+  for (int d = 16; d > 0; d /= 2) v += __shfl_down(v, d);
+  if ((threadIdx.x & (warpSize - 1)) == 0) atomicAdd(p, v);
+}
+"""
 _SHORT_RUNS = 5  # times more runs for what takes milliseconds
 
 
@@ -47,7 +53,7 @@ class Benchmark:
 
     def linters(self) -> None:
         programs = environment(self.tools / "others", "ast-grep-cli", "semgrep")
-        others = [rivals.ast_grep(self.tree, programs), rivals.semgrep(self.tree, programs, self.scratch)]
+        others = [rival(self.tree, programs, self.scratch) for rival in (rivals.ast_grep, rivals.semgrep)]
         self.table("whole tree", [self.migrate("migrate", self.tree), *others], min(self.runs, 3))
 
     def interfaces(self) -> None:
@@ -116,6 +122,15 @@ class Benchmark:
             cases.append(self.migrate(f"{copies} x {len(self.paths[::10]):,} files", folder))
         self.table("scale", cases, self.runs)
 
+    def file_size(self) -> None:
+        cases = []
+        for count in (200, 2000):
+            folder = self.scratch / f"kernels-{count}"
+            folder.mkdir()
+            (folder / "sums.hip").write_text("".join(_KERNEL % number for number in range(count)))
+            cases.append(self.migrate(f"{count:,} kernels, each with a finding", folder))
+        self.table("one file", cases, self.runs)
+
     def _ten_quiet_files(self) -> list[str]:
         """Spread over the tree's source files that have no finding."""
         command = self.migrate("report", self.copy, "--output-format", "json").command
@@ -134,7 +149,7 @@ class Benchmark:
 
 
 def main() -> None:
-    parts = ("grep", "linters", "interfaces", "hook", "pre-commit", "scale")
+    parts = ("grep", "linters", "interfaces", "hook", "pre-commit", "scale", "file-size")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tree", type=Path, help="it is only read")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
