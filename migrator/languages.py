@@ -51,7 +51,7 @@ _TEMPLATE_SUFFIXES = (".in", ".template", ".tmpl", ".j2", ".example")
 # Records of the past, output of a build, and formats that hold no text.
 _LEFT_ALONE_EXTENSIONS = frozenset(
     (  # noqa: SIM905
-        "patch diff rej orig log sarif out err ninja pyc o a so dylib dll exe bin "
+        "patch diff rej orig log sarif out output err ninja pyc o a so dylib dll exe bin "
         "png jpg jpeg gif ico pdf eps gz tgz bz2 xz zst zip tar whl nc h5 hdf5 npy npz"
     ).split()
 )

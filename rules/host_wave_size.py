@@ -19,6 +19,7 @@ k<<<1, 4 * gfx_wave::query_size()>>>(out);  // after
 There is no fix: the answer is known only at run time, so what is computed from it cannot stay constant.
 """
 
+import re
 from collections.abc import Iterable
 
 from migrator.findings import Finding
@@ -30,11 +31,15 @@ from ._triggers import TARGET_WORDS, WIDTH_WORDS, in_cpp
 
 TRIGGERS = in_cpp(*WIDTH_WORDS, *TARGET_WORDS)
 
-_WIDTH_NAMES = (b"arpSize", b"arp_size", b"WARP", b"WAVE_", b"aveSize", b"ave_size", b"avefront")
+_WIDTH_NAMES = (
+    *(b"arpSize", b"arp_size", b"WARP", b"WAVE_S", b"WAVE_W", b"WAVE_L", b"WAVE_M", b"WAVEFRONT_"),
+    *(b"aveSize", b"ave_size", b"avefrontS", b"avefront_s", b"avefront::", b"avefront_w", b"avefrontW"),
+)
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
-    if not holds(source.data, *_WIDTH_NAMES, b"<<<", b"dim3", *TARGET_WORDS):
+    data = source.data
+    if not holds(data, *_WIDTH_NAMES, b"dim3", *TARGET_WORDS) and not re.search(rb"<<<[^<;]*,", data):
         return ()
     # Most files with a trigger end above, and the analysis takes long to import.
     from ._wave.examining import examine

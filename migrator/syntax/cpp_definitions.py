@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from migrator.memo import remembered
+from migrator.memo import is_answered, remembered
 from migrator.search import search_for
 from migrator.source import Source, decode, encode
 from migrator.syntax.cpp_functions import (
@@ -76,6 +76,9 @@ def defined_names(source: Source) -> frozenset[str]:
 
 
 def may_define(source: Source, name: str, is_called: bool) -> bool:
+    # Most of a library's headers hold none of the names that are asked for, and are never indexed.
+    if not is_answered(source, defined_names) and encode(name) not in source.data:
+        return False
     if name in defined_names(source):
         return True
     return is_called and bool(wave_words(source)) and encode(name) in source.data
