@@ -37,7 +37,7 @@ _NVIDIA_ONLY = re.compile(
 )
 _TRANSLATES_CUDA = rb"(?i)hipify|LANGUAGE\s+HIP|-x ?hip\b|HIP_SOURCE_PROPERTY_FORMAT|hipcc.*\.cu\b"
 _TORCH_EXTENSION = rb"CUDAExtension"  # PyTorch translates it, where the build provides for ROCm
-_HIP_ENDINGS = ("hip", "hip.cpp", "hip.cxx", "hip.cc", "hip.h", "hip.hpp")
+_HIP_ENDINGS = ("hip", "hip.cpp", "hip.cxx", "hip.cc", "hip.cu", "hip.h", "hip.hpp")
 _CUDA_BUILD = rb"(?i)nvcc|(?:enable_language|project|find_package)\s*\([^)]*\bCUDA"
 
 
@@ -66,14 +66,14 @@ def may_be_for_amd(symbols: Symbols, source: Source) -> bool:
     if source.language is not Language.CPP:
         return _has_amd_python(project)
     return (
-        _includes_hip(symbols)
+        _includes_hip(symbols.headers())
         or _is_claimed(project, source)
         or (is_header(source.path) and _has_amd_includer(project, source))
     )
 
 
-def _includes_hip(symbols: Symbols) -> bool:
-    return any(b"hip/hip_runtime" in header.data for header in symbols.headers())
+def _includes_hip(headers: list[Source]) -> bool:
+    return any(b"hip/hip_runtime" in header.data for header in headers)
 
 
 @remembered
@@ -117,8 +117,14 @@ def is_left_out(compilation: Compilation, source: Source) -> bool:
 
 def _is_for_nvidia(compilation: Compilation, source: Source) -> bool:
     project = compilation.symbols.project
-    if shows_amd(source) or source.language is not Language.CPP:
+    if source.language is not Language.CPP:
         return False
+    if shows_amd(source):
+        return (
+            source.name.endswith(".cu")
+            and _has_twin(project, source)
+            and _is_listed_for_cuda(project, source)
+        )
     headers = (
         each
         for at, each in includes(project, source)
@@ -126,12 +132,14 @@ def _is_for_nvidia(compilation: Compilation, source: Source) -> bool:
     )
     if any(_needs_nvidia(compilation, each) for each in (source, *headers)):
         return True
+    return _has_twin(project, source) or (source.name.endswith(".cu") and not _is_translated(project, source))
+
+
+def _has_twin(project: Project, source: Source) -> bool:
     twin = source.path.replace("cuda", "hip").replace("CUDA", "HIP").replace("Cuda", "HIP")
     stem = twin.rpartition(".")[0]
     twins = {twin, *(f"{stem}.{ending}" for ending in _HIP_ENDINGS)} - {source.path}
-    if any(project.exists(path) for path in twins):
-        return True
-    return source.name.endswith(".cu") and not _is_translated(project, source)
+    return any(project.exists(path) for path in twins)
 
 
 def _needs_nvidia(compilation: Compilation, source: Source) -> bool:
@@ -161,7 +169,7 @@ def _is_translated(project: Project, source: Source) -> bool:
     both = folder_says(project, folder, AMD_BUILD) and (
         folder_says(project, folder, _TORCH_EXTENSION) or not _has_hip_sources(project)
     )
-    return both or _is_wanted_for_amd(project, source)
+    return both or _is_wanted_for_amd(project, source, folder)
 
 
 def _is_in_cuda_build(project: Project, header: Source) -> bool:
@@ -169,7 +177,7 @@ def _is_in_cuda_build(project: Project, header: Source) -> bool:
     folder = _nearest_gpu_build(project, header) if is_header(header.path) and not shows_amd(header) else None
     if not folder or any(folder_says(project, folder, sign) for sign in (AMD_BUILD, _TRANSLATES_CUDA)):
         return False
-    return not _is_wanted_for_amd(project, header)
+    return not _is_wanted_for_amd(project, header, folder)
 
 
 def _nearest_gpu_build(project: Project, source: Source) -> str | None:
@@ -178,8 +186,12 @@ def _nearest_gpu_build(project: Project, source: Source) -> str | None:
     return next((each for each in folders if any(folder_says(project, each, sign) for sign in signs)), None)
 
 
-def _is_wanted_for_amd(project: Project, source: Source) -> bool:
-    return bool(project.settings.gpu_targets) or _includes_hip(Symbols(project, source))
+def _is_wanted_for_amd(project: Project, source: Source, folder: str) -> bool:
+    """A stand-in for CUDA's own header counts only inside the same build."""
+    inside = f"{folder}/".lstrip("/")
+    headers = Symbols(project, source).headers()
+    own = [each for each in headers if each.path.startswith(inside) or not each.name.startswith("cuda")]
+    return bool(project.settings.gpu_targets) or _includes_hip(own)
 
 
 @remembered

@@ -10,12 +10,12 @@ from migrator.project.gpu_macros import Pass, builtin_value, switch_value, width
 from migrator.project.symbols import Symbols
 from migrator.source import Source, decode, encode
 from migrator.syntax.conditions import Term, evaluate, is_reached, parse_condition
-from migrator.syntax.cpp_definitions import Definition
+from migrator.syntax.cpp_definitions import Definition, macros_named
 from migrator.syntax.preprocessor import Branch, Directive, branch_at, branches, code, directives
 
 # Macros are followed through this many others. What lies deeper is unknown.
 MAX_DEPTH = 12
-# A project's own switches are followed only where their names suggest a GPU.
+# A project's own switches are followed into other files only where their names suggest a GPU.
 _ABOUT_GPUS = re.compile(
     r"(?i)warp|wave|lane|gfx|dna|gcn|navi|mi\d|amd|hip|rocm|cuda|gpu|device|sub_?group|arch|dpp"
 )
@@ -70,14 +70,20 @@ class Compilation(Memo):
         if guard and term.start < guard.start and guard.end - guard.body_start == len(term.name):
             return 0  # an include guard
         value = builtin_value(term.name, self.run)
-        if value is None and _ABOUT_GPUS.search(term.name):
+        is_about_gpus = _ABOUT_GPUS.search(term.name)
+        if value is None and (is_about_gpus or macros_named(source, term.name)):
             if term.name in self._following or len(self._following) >= MAX_DEPTH:
                 return None
             self._following.append(term.name)
-            value = self._own_macro(source, term)
+            value = self._own_macro(source, term) if is_about_gpus else self._skipped(source, term)
             self._following.pop()
             return value
         return value if value is None or term.kind == "name" else int(bool(value))
+
+    def _skipped(self, source: Source, term: Term) -> int | None:
+        """0 for a switch that this file defines only in branches that are not read."""
+        places = (macro.start for macro in macros_named(source, term.name))
+        return 0 if all(self.reaches(source, at) is False for at in places) else None
 
     def _own_macro(self, source: Source, term: Term) -> int | None:
         candidates = [

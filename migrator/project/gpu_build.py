@@ -27,12 +27,15 @@ _SETS_TARGETS = re.compile(
 _MESSAGE = re.compile(
     rb'(?i)(?:if\s*\((?!NOT)[^()]*\)\s*(?=message\s*\(\s*FATAL))?message\s*\((?:[^()"]|"[^"]*")*\)'
 )
+_FRAGMENT_FOLDER = r"(?:\A|/)(?:builds?|c?make(?:files)?|mk|config)\Z"
 _TEST = re.compile(rb"(?mi)^[ \t]*(?:else[ \t]*)?(?:if|elif|ifn?eq|message|\$\((?:error|warning|info))\b.*")
 
 
 def folder_built_by(build_file: str) -> str:
-    """Its own folder, except that files under one named `cmake` count for the folder above that."""
-    return re.sub(r"(?:\A|/)cmake(?:/.*)?\Z", "", posixpath.dirname(build_file))
+    """Its own folder, except that `cmake/*` and fragments such as `builds/make.*` count for the one above."""
+    folder, name = posixpath.split(build_file)
+    is_fragment = name.startswith(("make.", "Make.")) or name.endswith((".mk", ".mak"))
+    return re.sub(_FRAGMENT_FOLDER if is_fragment else r"(?:\A|/)cmake(?:/.*)?\Z", "", folder)
 
 
 @remembered

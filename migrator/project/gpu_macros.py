@@ -85,7 +85,7 @@ def builtin_value(name: str, run: Pass) -> int | None:
     if name == "__CUDA_ARCH__":
         return 800 if run.device and not gpu else 0
     words = _TRAILING.sub("", name.strip("_")).split("_")
-    if not _NEGATIVE.isdisjoint(words):
+    if not _NEGATIVE.isdisjoint(words) or name.endswith("USE_AMDGCN"):  # that asks for assembly
         return None
     if words[-1] in _NVIDIA or _NVIDIA_GPU.search(name):
         either = "HIP" in words and "PLATFORM" not in words

@@ -99,6 +99,10 @@ def wave_functions(source: Source) -> dict[str, list[Function]]:
     return found
 
 
+def macros_named(source: Source, name: str) -> list[Function]:
+    return _macros_by_name(source).get(name, [])
+
+
 @remembered
 def _macros_by_name(source: Source) -> dict[str, list[Function]]:
     found: dict[str, list[Function]] = {}
@@ -114,7 +118,7 @@ def definitions(source: Source, name: str) -> list[Definition]:
         Definition(
             "macro" if each.is_macro else "function", source, each.name_start, (each.body, each.end), "", each
         )
-        for each in (*_macros_by_name(source).get(name, ()), *wave_functions(source).get(name, ()))
+        for each in (*macros_named(source, name), *wave_functions(source).get(name, ()))
     ]
     declared = (_declaration(source, start, name) for start in vocabulary(source).places(name))
     return found + [each for each in declared if each]

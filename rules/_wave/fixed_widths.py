@@ -8,7 +8,8 @@ from migrator.languages import Language
 from migrator.project.amd_code import is_opencl, shows_amd
 from migrator.project.gpu_build import build_says
 from migrator.project.gpu_macros import Pass
-from migrator.source import encode
+from migrator.search import holds
+from migrator.source import Source, encode
 from migrator.syntax.cpp_functions import function_at, statement_start
 from migrator.syntax.cpp_words import vocabulary
 from migrator.syntax.preprocessor import code, directive_at
@@ -23,7 +24,8 @@ from .values import conditions
 from .width_settings import Setting, follows_target, lanes_set, setting_value, sub_group_sizes, width_settings
 
 _NAMES_AMD = re.compile(r"HIP|ROCM|AMD|(?<![a-z])(?:hip|rocm|amd)|Hip|Rocm")
-_USES_WAVE = re.compile(rb"(?i)shfl|ballot|lane_?id|threadIdx|dim3|<<<|tiled_partition")
+_USES_WAVE = re.compile(rb"(?i)shfl|ballot|lane_?id|threadIdx|dim3|<<<|tiled_partition|reqd_sub_group")
+_MATRIX_CORES = (b"mfma", b"MFMA", b"Mfma", b"dlops", b"_w64(")  # these exist only for 64 lanes
 _REMEDY = "Use `gfx_wave::size()` in device code and `gfx_wave::query_size()` on the host"
 
 
@@ -77,6 +79,8 @@ def _level(unit: Unit, setting: Setting) -> Level | None:
         unit.project, unit.file.path, rb"(?:-D|\b)%s\b" % encode(setting.name)
     ):
         return Level.NOTE
+    if not for_amd and holds(code(source), *_MATRIX_CORES):
+        return None
     if for_amd or _is_used_with_waves(unit, setting):
         return Level.WARNING
     return Level.NOTE if shows_amd(unit.file) else None
@@ -115,12 +119,18 @@ def _is_only_a_start(unit: Unit, setting: Setting) -> bool:
 
 
 def _is_used_with_waves(unit: Unit, setting: Setting) -> bool:
+    """Whether code for 32 lanes reads it, in a file that deals in threads or lanes."""
     for user in unit.with_includers():
         source = user.source
-        uses = vocabulary(source).places(setting.name) if encode(setting.name) in source.data else []
-        if len(uses) > (user is unit) and (_USES_WAVE.search(code(source)) or any(sub_group_sizes(source))):
-            return True
+        if encode(setting.name) in source.data and _USES_WAVE.search(code(source)):
+            uses = (at for at in vocabulary(source).places(setting.name) if user.reaches(at, 32))
+            if any(user is not unit or at != setting.start for at in uses if not _is_asserted(source, at)):
+                return True
     return False
+
+
+def _is_asserted(source: Source, offset: int) -> bool:
+    return source.data.startswith(b"static_assert", statement_start(source, offset))
 
 
 def is_reported_where_set(mix: Mix) -> bool:

@@ -12,7 +12,7 @@ from migrator.project.gpu_macros import Pass
 from migrator.search import holds
 from migrator.source import Source, decode, encode
 from migrator.syntax.cpp_definitions import defined_names, wave_functions
-from migrator.syntax.cpp_functions import Function, function_at, is_host_only, statements
+from migrator.syntax.cpp_functions import Function, closing, function_at, is_host_only, statements
 from migrator.syntax.cpp_words import vocabulary, words_of
 from migrator.syntax.preprocessor import branch_at, code, directive_at
 
@@ -27,6 +27,7 @@ from .width_settings import width_settings
 _DEVICE_ONLY = (b"__GFX", b"__gfx", b"__HIP_DEVICE_COMPILE__", b"__HIP_ARCH_HAS")
 _LAUNCH = re.compile(rb"<<<|Launch(?:Cooperative)?Kernel|LAUNCH_\w*KERNEL|dim3\b|Malloc")
 _ONLY_IN_KERNELS = r"\A(?:threadIdx|hipThreadIdx_|__(?:shfl|ballot|lane_id|syncthreads))"
+_DEVICE_MACRO = re.compile(rb"(?i)(?:on_device|if_device|if_target_(?!host)\w+)\s*\(")
 _REMEDY = "Ask the device at run time, with `gfx_wave::query_size()`"
 
 
@@ -182,6 +183,8 @@ def _host_function(unit: Unit, gpu: Gpu | None, at: int, name: str) -> Function 
         return None
     scope = scope_of(host, unit.source, function)
     is_tested = not function.is_macro and directive_at(unit.source, at)
+    if _is_in_device_macro(scope, at):
+        return None
     if is_tested or host.reaches(unit.source, at) is False or _is_fragment(scope, function):
         return None
     expr = scope.at(at, len(name))
@@ -190,6 +193,12 @@ def _host_function(unit: Unit, gpu: Gpu | None, at: int, name: str) -> Function 
     declared = not is_qualified and any(scope.variable(use) for use in scope.uses(name) if use.start <= at)
     is_asserted = expr.statement.text.startswith("static_assert")  # the device pass checks its own value
     return None if in_lambda or declared or is_asserted else function
+
+
+def _is_in_device_macro(scope: Scope, offset: int) -> bool:
+    """As in `IF_ON_DEVICE(...)`, whose argument the host pass drops."""
+    calls = _DEVICE_MACRO.finditer(code(scope.source), scope.span[0], offset)
+    return any(closing(call.string, call.end() - 1) > offset for call in calls)
 
 
 def _is_fragment(scope: Scope, function: Function) -> bool:

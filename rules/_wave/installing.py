@@ -12,10 +12,14 @@ from migrator.syntax.cpp_functions import statements
 from migrator.syntax.preprocessor import branch_at, code, directives
 
 
+def includes_kernel_set(source: Source) -> bool:
+    return bool(re.search(rb'(?m)^[ \t]*#[ \t]*include[ \t]*["<][^\n]*%s' % encode(UMBRELLA), source.data))
+
+
 @remembered
 def installation(project: Project, source: Source) -> tuple[Edit, ...]:
     """The include is relative to the file, so that the build needs no new include path."""
-    if re.search(rb'(?m)^[ \t]*#[ \t]*include[ \t]*["<][^\n]*%s' % encode(UMBRELLA), source.data):
+    if includes_kernel_set(source):
         return ()
     umbrella = posixpath.join(project.settings.kernels_dir, UMBRELLA)
     relative = posixpath.relpath(f"/{umbrella}", posixpath.dirname(f"/{source.path}"))

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-NAMES_A_WIDTH = re.compile(r"(?i)wave|warp|gfx|dna|gcn\b|navi|vega|mi\d\d|(?:32|64)\b")
+NAMES_A_WIDTH = re.compile(r"(?i)wave|warp|gfx|dna|gcn\b|navi|vega|mi\d[\dx]|(?:32|64)\b")
 
 _WAVE = r"(?:warp|wave(?:front)?|\bwf|sub ?group)"
 _ROLES = (

@@ -29,6 +29,7 @@ from .rewrite_checks import (
 from .rewrite_lanes import local_widths, refuse_leftovers, widen
 from .rewrite_masks import widen_masks
 from .scope import scope_of
+from .shipping import why_out_of_reach
 from .unit import HARDWARE, Unit
 
 
@@ -61,6 +62,8 @@ def begin(unit: Unit, function: Function, needs_device: bool = True) -> Plan:
         raise Unsound("the function is not marked `__device__` or `__global__`")
     if needs_device and not is_device_only(source, function) and not _is_in_device_pass(unit, function):
         raise Unsound("the host compiles this function too")
+    if reason := why_out_of_reach(unit):
+        raise Unsound(reason)
     plan = Plan(unit, scope_of(unit.device(64), source, function))
     if plan.scope.root.node.has_error:
         raise Unsound("part of the function could not be parsed")

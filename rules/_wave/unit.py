@@ -64,11 +64,13 @@ class Unit(Memo):
     def widths(self) -> list[int]:
         """Those that the file is built for."""
         declared = {gpu.lanes for gpu in self.declared()} or WIDTHS
-        return [lanes for lanes in WIDTHS if lanes in declared and not self._refuses(self.device(lanes))]
+        return [lanes for lanes in WIDTHS if lanes in declared and not self._refuses(self.device(lanes).run)]
 
-    def _refuses(self, compilation: Compilation) -> bool:
-        errors = (each for each in directives(self.source) if each.keyword == "error")
-        return any(compilation.reaches(self.source, error.start) for error in errors)
+    def _refuses(self, run: Pass) -> bool:
+        """An `#error` that only the loss of the wavefront macro sets off is a fault, and no refusal."""
+        errors = (each.start for each in directives(self.source) if each.keyword == "error")
+        runs = (run, run._replace(has_wavefront_macro=True))
+        return any(all(self.compilation(each).reaches(self.source, at) for each in runs) for at in errors)
 
     def reaches(self, offset: int, lanes: int) -> bool:
         return self.device(lanes).reaches(self.source, offset) is not False
