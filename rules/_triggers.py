@@ -24,10 +24,10 @@ ENABLE_OPTIONS = (
 
 SHUFFLES_AND_VOTES = (b"shfl", b"SHFL", b"allot", b"BALLOT")
 MASK_WORDS = (
-    *(b"allot", b"BALLOT", b"activemask", b"ACTIVEMASK", b"ctive_mask", b"lanemask", b"read_exec"),
+    *(b"activemask", b"ACTIVEMASK", b"ctive_mask", b"lanemask", b"read_exec"),
     *(b"__popc", b"__ffs", b"__clz", b"__match_a"),
 )
-SYNC_CALLS = (*SHUFFLES_AND_VOTES, b"any_sync", b"all_sync", b"__reduce_", b"syncwarp", b"gfx_wave::")
+SYNC_CALLS = (b"any_sync", b"all_sync", b"__reduce_", b"syncwarp", b"gfx_wave::")
 GFX9_INSTRUCTIONS = (b"row_bcast", b"_dpp", b"Dpp", b"0, exec")
 WAVE_CALLS = (*SHUFFLES_AND_VOTES, b"warpSize", b"lane_id", b"reqd_sub_group", *GFX9_INSTRUCTIONS)
 SPLITS_BY_64 = (b"x & 63", b"x % 64", b"x & 0x3", b"x >> 6")

@@ -32,14 +32,17 @@ from ._triggers import TARGET_WORDS, WIDTH_WORDS, in_cpp
 TRIGGERS = in_cpp(*WIDTH_WORDS, *TARGET_WORDS)
 
 _WIDTH_NAMES = (
-    *(b"arpSize", b"arp_size", b"WARP", b"WAVE_S", b"WAVE_W", b"WAVE_L", b"WAVE_M", b"WAVEFRONT_"),
+    *(b"arpSize", b"arp_size", b"WAVE_S", b"WAVE_W", b"WAVE_L", b"WAVE_M", b"WAVEFRONT_"),
     *(b"aveSize", b"ave_size", b"avefrontS", b"avefront_s", b"avefront::", b"avefront_w", b"avefrontW"),
 )
+_OTHERS = (rb"WARP(?!E[DR]|ING)", rb"<<<[^<;]*,[^;]*>>>\s*\(")
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
     data = source.data
-    if not holds(data, *_WIDTH_NAMES, b"dim3", *TARGET_WORDS) and not re.search(rb"<<<[^<;]*,", data):
+    if not holds(data, *_WIDTH_NAMES, b"dim3", *TARGET_WORDS) and not any(
+        re.search(each, data) for each in _OTHERS
+    ):
         return ()
     # Most files with a trigger end above, and the analysis takes long to import.
     from ._wave.examining import examine

@@ -34,6 +34,7 @@ from migrator.memo import remembered
 from migrator.project.flow import Flow, follow
 from migrator.project.tree import Project
 from migrator.project.versions.recipes import is_recipe
+from migrator.search import holds
 from migrator.source import Source
 from migrator.syntax.comparisons import Comparison
 from migrator.syntax.layout import command_at, comparisons, in_comment
@@ -56,7 +57,8 @@ _ASSEMBLED = rb"""["'](?:VEGA|NAVI)(?:["']\s*[+)]|\{|%[sd])|[=_/](?:VEGA|NAVI)(?
 
 def check(source: Source, project: Project) -> Iterator[Finding]:
     text = source.data.lower()
-    for word in [] if is_recipe(source) else re.finditer(_KEYWORD, text):
+    may_hold_one = not is_recipe(source) and holds(text, b"vega9", b"navi1")
+    for word in re.finditer(_KEYWORD, text) if may_hold_one else ():
         start, end = word.span()
         new = renamed(word[0].decode())
         is_whole = not re.fullmatch(rb"\w", text[start - 1 : start])

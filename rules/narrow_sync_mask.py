@@ -22,53 +22,27 @@ keeps them, by an explicit width.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from migrator.findings import Finding, Level
+from migrator.findings import Finding
 from migrator.project.tree import Project
 from migrator.search import holds
 from migrator.source import Source
 
-from ._triggers import SYNC_CALLS, in_gpu_code
-from ._wave.examining import examine
-from ._wave.sync_masks import names_that_take_masks, narrow_masks, own_constants, short_full_masks
-from ._wave.unit import Unit
+from ._triggers import SHUFFLES_AND_VOTES, SYNC_CALLS, in_gpu_code
+from ._wave.hints import may_shuffle_or_vote
 
-TRIGGERS = in_gpu_code(*SYNC_CALLS, b"WARP", b"Warp", b"FULL_MASK", b"full_mask", b"FullMask")
-
-_REMEDY = "Call the `gfx_wave::` function that takes no mask, or pass `gfx_wave::full_mask()` as a `mask64_t`"
+TRIGGERS = in_gpu_code(
+    *SHUFFLES_AND_VOTES, *SYNC_CALLS, b"WARP", b"Warp", b"FULL_MASK", b"full_mask", b"FullMask"
+)
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
-    if not holds(source.data, *SYNC_CALLS) and not re.search(rb"0[xX][fF']{9}", source.data):
+    data = source.data
+    if not (may_shuffle_or_vote(source) or holds(data, *SYNC_CALLS) or re.search(rb"0[xX][fF']{9}", data)):
         return ()
-    return examine(source, project, _find, rewrites=True)
+    # Most files with a trigger end above, and the analysis takes long to import.
+    from ._wave.examining import examine
+    from ._wave.sync_masks import mask_findings
 
-
-def _find(unit: Unit) -> Iterator[Finding]:
-    for setting, covered in short_full_masks(unit):
-        yield Finding(Level.WARNING, *setting.value, _too_short(setting.name, covered))
-    for scope in unit.scopes(names_that_take_masks(unit), 64):
-        for call, mask, lanes in narrow_masks(unit, scope):
-            if lanes:
-                yield Finding(Level.WARNING, mask.start, mask.end, _too_short(mask.written, lanes))
-                continue
-            message = (
-                f"`{mask.written}` is a 32-bit mask, and HIP's `{call.builtin.callee}` needs 64 bits at "
-                f"either width, so this does not compile for AMD. {_REMEDY}."
-            )
-            yield Finding(Level.ERROR, mask.start, mask.end, message)
-            for each in own_constants(mask):
-                message = (
-                    f"`{mask.name}` has 32 bits, so its use as a `_sync` mask at "
-                    f"{unit.source.cite(mask.start)} does not compile for AMD. Make it 64 ones under HIP, or "
-                    "call the `gfx_wave::` function that takes no mask."
-                )
-                yield Finding(Level.WARNING, each.start, each.value[1], message)
-
-
-def _too_short(mask: str, lanes: int) -> str:
-    return (
-        f"`{mask}` names only {lanes} lanes, and a `_sync` mask must equal the active lanes, so it is wrong "
-        f"on a 64-lane GPU (MI50 to MI350). {_REMEDY}."
-    )
+    return examine(source, project, mask_findings, rewrites=True)

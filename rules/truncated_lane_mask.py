@@ -37,17 +37,21 @@ from migrator.source import Source
 from ._triggers import MASK_WORDS, in_gpu_code
 from ._wave.calls import MASK_BUILTINS, wave_names
 from ._wave.examining import examine
+from ._wave.hints import may_shuffle_or_vote
 from ._wave.masks import NARROW_COUNTS, Sink, narrow_shifts, truncations
 from ._wave.unit import Unit
 
-TRIGGERS = in_gpu_code(*MASK_WORDS, b"warpSize", b"lane_id")
+TRIGGERS = in_gpu_code(*MASK_WORDS, b"allot", b"BALLOT", b"warpSize", b"lane_id")
 
 _LANE_BIT = rb"(?:1|[fF]|~0)[uU]?\)?\s*(?:<<|>>)\s*\(?\s*(?:[a-zA-Z_]|32)"
 _LOST = "so lanes 32 to 63 are lost on a 64-lane GPU (MI50 to MI350)"
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
-    if not holds(source.data, *MASK_WORDS) and not re.search(_LANE_BIT, source.data):
+    data = source.data
+    votes = holds(data, b"allot", b"BALLOT") and may_shuffle_or_vote(source)
+    numbers_lanes = holds(data, b"warpSize", b"lane_id")
+    if not (votes or holds(data, *MASK_WORDS) or (numbers_lanes and re.search(_LANE_BIT, data))):
         return ()
     return examine(source, project, _find, rewrites=True)
 

@@ -8,6 +8,7 @@ from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.project.gpu_macros import gpu_named
 from migrator.project.tree import Project
+from migrator.search import holds
 from migrator.source import Source, decode
 
 _OTHER_BUILD_FILES = re.compile(
@@ -72,12 +73,28 @@ def uncommented(source: Source) -> bytes:
 
 
 def build_says(project: Project, path: str, pattern: bytes) -> bool:
-    return any(folder_says(project, folder, pattern) for folder in folders_above(path))
+    return any(
+        _says(each, pattern) for folder in folders_above(path) for each in build_files(project, folder)
+    )
 
 
 @remembered
 def folder_says(project: Project, folder: str, pattern: bytes) -> bool:
-    return any(re.search(pattern, _deeds(source)) for source in build_files(project, folder))
+    """For a pattern about a GPU's vendor or compiler."""
+    return any(_says(each, pattern) for each in build_files(project, folder) if _names_a_vendor(each))
+
+
+@remembered
+def _names_a_vendor(source: Source) -> bool:
+    text = source.data.lower()
+    return holds(text, b"rocm", b"amd", b"cuda", b"nvcc", b"offload") or bool(
+        re.search(rb"hip(?<![cs]hip)", text)
+    )
+
+
+@remembered
+def _says(source: Source, pattern: bytes) -> bool:
+    return bool(re.search(pattern, _deeds(source)))
 
 
 @remembered
@@ -89,7 +106,9 @@ def _deeds(source: Source) -> bytes:
 
 
 def has_amd_build(project: Project, path: str) -> bool:
-    return bool(project.settings.gpu_targets) or build_says(project, path, AMD_BUILD)
+    return bool(project.settings.gpu_targets) or any(
+        folder_says(project, each, AMD_BUILD) for each in folders_above(path)
+    )
 
 
 def declared_gpus(project: Project, path: str) -> tuple[Gpu, ...]:

@@ -29,7 +29,7 @@ _NVIDIA_GPU = re.compile(r"_ARCH_(?:KEPLER|MAXWELL|PASCAL|VOLTA|TURING|AMPERE|AD
 # Words that may follow the vendor's name in a macro that says no more than "this vendor".
 _TRAILING = re.compile(
     r"(?:_(?:ENABLED?|ACTIVE|ARCH|VERSION|VER|MAJOR|MINOR|BACKEND|SUPPORT|AVAILABLE|BUILD|GPU|PLATFORM|TARGET"
-    r"|DEVICE|COMPILE|COMPILER|PASS|CODE|RTC|ATOMICS|FOUND|MODE))+\Z"
+    r"|DEVICE|COMPILE|COMPILER|PASS|CODE|RTC|ATOMICS|FOUND|MODE|SDK))+\Z"
 )
 _WIDTH_SWITCH = re.compile(
     r"(?:\A|_)([RC]DNA|GCN|NAVI|WA(?:VE|VEFRONT|RP)_?(?:SIZE_?)?(?:32|64))(\d\w*)?_*\Z"

@@ -1,22 +1,16 @@
 """Runs a rule over a file of GPU code."""
 
-import re
 from collections.abc import Callable, Iterable
-from functools import partial
 
-from migrator.findings import Finding, Level
+from migrator.findings import Finding
 from migrator.memo import remembered
 from migrator.project.amd_code import is_left_out, may_be_for_amd
 from migrator.project.includes import is_header, knows_includers
 from migrator.project.symbols import KERNEL_SET_FOLDER
 from migrator.project.tree import Project
 from migrator.source import Source
-from migrator.syntax.conditions import condition, evaluate
-from migrator.syntax.preprocessor import guards_at
 
 from .unit import Unit, unit_for
-
-_CUDA_VERSION = re.compile(r"(?:CUDA|NVCC)\w*_VER")
 
 
 def examine(
@@ -33,25 +27,12 @@ def examine(
         return []
     by_line: dict[int, Finding] = {}
     for finding in find(unit):
-        by_line.setdefault(file.line_number(finding.start), _as_certain_as_its_branch(unit, finding))
+        by_line.setdefault(file.line_number(finding.start), finding)
     if not by_line or _is_left_out(unit):
         return []
     from .rewriting import with_rewrite  # few runs get this far
 
     return [with_rewrite(unit, finding) if rewrites else finding for finding in by_line.values()]
-
-
-def _as_certain_as_its_branch(unit: Unit, finding: Finding) -> Finding:
-    """Under a test of CUDA's version by a macro of unknown value, the code may be CUDA's alone."""
-    source, compilation = unit.source, unit.device(64)
-    for directive, _ in guards_at(source, finding.start):
-        test = condition(source, directive)
-        unknown = (each.name for each in test.walk() if compilation.macro(source, each) is None)
-        if evaluate(test, partial(compilation.macro, source)) is None and any(
-            map(_CUDA_VERSION.search, unknown)
-        ):
-            return finding._replace(level=Level.NOTE, fix=None)
-    return finding
 
 
 @remembered

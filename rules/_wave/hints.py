@@ -1,4 +1,4 @@
-"""Tests of a file's bytes that tell which analyses of `assumed-wave-size` can find anything in it."""
+"""Tests of a file's bytes that tell which analyses can find anything in it. They are cheap to import."""
 
 import re
 
@@ -14,17 +14,26 @@ from .names import role_of
 _SIXTY_FOUR = (rb"6[34]?", rb"0[xX]0*(?:3[fF]|40)")
 _AS_A_VALUE = rb"[uUlL]*[ \t]*(?:[;,:)}>/\r\n]|if\b)"
 _WIDTH_NAME = (b"warp", b"wave", b"lane", b"wf_", b"simd", b"group", b"vector_")
-_LANE_WORDS = (b"warpSize", b"lane_id")
-# Tried where a trigger starts. A device's `warpSize` field and the word "allotted" say nothing of lanes.
-_ABOUT_LANES = re.compile(
-    rb"shfl|SHFL|(?:(?<=[bB])allot|BALLOT)\w*\s*[(<]|(?<![.>])warpSize|lane_id"
-    rb"|x (?:& (?:63|0x3[fF])|% 64|>> 6)(?!\d)"
+# These are tried where a trigger starts. "Allotted", `shflags` and a device's `warpSize` field say nothing.
+_SHUFFLE_OR_VOTE = re.compile(
+    rb"shfl(?:up|down|xor|sync|(?![a-z]))|SHFL(?:UP|DOWN|XOR|SYNC|(?![A-Z]))"
+    rb"|(?<=__b)allot|(?:(?<=[bB])allot|BALLOT)\w*\s*[(<]"
 )
+_LANE_NUMBER = re.compile(rb"(?<![.>])warpSize|lane_id|x (?:& (?:63|0x3[fF])|% 64|>> 6)(?!\d)")
 # In assembly, in a helper's name, or as the control word of a DPP move.
 ONLY_ON_64 = re.compile(
     rb"row_bcast(?=[:(])|wave_(?:sh|ro)[lr]:1|s_\w+_b64[^\"\n]*\bexec\b|0x1(?:3[048cC]|4[23])\b"
 )
 _REACH = 400  # from a width's name to its value
+
+
+@remembered
+def may_shuffle_or_vote(source: Source) -> bool:
+    return _confirms(source.data, SHUFFLES_AND_VOTES, _SHUFFLE_OR_VOTE)
+
+
+def _confirms(data: bytes, triggers: tuple[bytes, ...], pattern: re.Pattern[bytes]) -> bool:
+    return any(pattern.match(data, at) for at in search_for(*triggers).starts_in(data))
 
 
 @remembered
@@ -45,8 +54,7 @@ def may_set_64(source: Source) -> bool:
 @remembered
 def may_mix(source: Source) -> bool:
     data = source.data
-    starts = search_for(*SHUFFLES_AND_VOTES, *_LANE_WORDS, *SPLITS_BY_64).starts_in(data)
-    if any(_ABOUT_LANES.match(data, at) for at in starts):
+    if may_shuffle_or_vote(source) or _confirms(data, (b"warpSize", b"lane_id", *SPLITS_BY_64), _LANE_NUMBER):
         return True
     if source.language is Language.PYTHON or not holds(data, b"hreadIdx", b"get_local_", b"sub_group"):
         return False

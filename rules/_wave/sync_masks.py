@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from migrator.findings import Finding, Level
 from migrator.syntax.cpp_definitions import Definition
 
 from .callers import is_spared
@@ -18,11 +19,42 @@ from .unit import Unit
 from .values import bits, is_tested_for_width, value
 from .width_settings import Setting, setting_value, width_settings
 
+_REMEDY = "Call the `gfx_wave::` function that takes no mask, or pass `gfx_wave::full_mask()` as a `mask64_t`"
+
 
 class NarrowMask(NamedTuple):
     call: WaveCall
     mask: Expr  # as this function writes it
     lanes: int | None  # how many a 64-bit "full" mask covers; None for a type that is too small
+
+
+def mask_findings(unit: Unit) -> Iterator[Finding]:
+    for setting, covered in short_full_masks(unit):
+        yield Finding(Level.WARNING, *setting.value, _too_short(setting.name, covered))
+    for scope in unit.scopes(names_that_take_masks(unit), 64):
+        for call, mask, lanes in narrow_masks(unit, scope):
+            if lanes:
+                yield Finding(Level.WARNING, mask.start, mask.end, _too_short(mask.written, lanes))
+                continue
+            message = (
+                f"`{mask.written}` is a 32-bit mask, and HIP's `{call.builtin.callee}` needs 64 bits at "
+                f"either width, so this does not compile for AMD. {_REMEDY}."
+            )
+            yield Finding(Level.ERROR, mask.start, mask.end, message)
+            for each in own_constants(mask):
+                message = (
+                    f"`{mask.name}` has 32 bits, so its use as a `_sync` mask at "
+                    f"{unit.source.cite(mask.start)} does not compile for AMD. Make it 64 ones under HIP, or "
+                    "call the `gfx_wave::` function that takes no mask."
+                )
+                yield Finding(Level.WARNING, each.start, each.value[1], message)
+
+
+def _too_short(mask: str, lanes: int) -> str:
+    return (
+        f"`{mask}` names only {lanes} lanes, and a `_sync` mask must equal the active lanes, so it is wrong "
+        f"on a 64-lane GPU (MI50 to MI350). {_REMEDY}."
+    )
 
 
 def lanes_of_short_mask(number: int | None) -> int | None:
