@@ -30,7 +30,7 @@ from migrator.syntax.preprocessor import CONDITIONALS, code, directive_at
 
 from ._triggers import in_gpu_code
 from ._wave.examining import examine
-from ._wave.fallbacks import is_chain_right, is_irrelevant, stand_in_is_right, wrong_fallbacks
+from ._wave.fallbacks import is_chain_right, is_idle_check, is_irrelevant, stand_in_is_right, wrong_fallbacks
 from ._wave.unit import Unit
 
 TRIGGERS = in_gpu_code(b"__AMDGCN_WAVEFRONT_SIZE")
@@ -60,7 +60,11 @@ def _find(unit: Unit) -> Iterator[Finding]:
         elif directive and directive.keyword in CONDITIONALS:
             if is_irrelevant(unit, directive):
                 continue
-            level = Level.NOTE if is_chain_right(unit, directive) else Level.WARNING
+            level = (
+                Level.NOTE
+                if is_chain_right(unit, directive) or is_idle_check(unit, directive)
+                else Level.WARNING
+            )
             for setting, lanes in wrong_fallbacks(unit, directive):
                 message = (
                     f"`{name}` is gone in ROCm 7.2, so this fallback now sets `{setting.name}` on every GPU, "

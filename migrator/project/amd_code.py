@@ -7,18 +7,22 @@ from migrator.memo import remembered
 from migrator.project.compilation import Compilation
 from migrator.project.gpu_build import (
     AMD_BUILD,
-    build_files,
     folder_says,
     folders_above,
     has_amd_build,
-    uncommented,
 )
 from migrator.project.includes import includers, includes, is_header
+from migrator.project.source_lists import (
+    TRANSLATES_CUDA,
+    is_claimed,
+    is_listed_for_cuda,
+    is_named_in,
+    may_be_translated_by_name,
+)
 from migrator.project.symbols import Symbols
 from migrator.project.tree import Project
 from migrator.search import search_for
-from migrator.source import Source, encode
-from migrator.syntax import cmake
+from migrator.source import Source
 from migrator.syntax.preprocessor import code
 
 _AMD_WORDS = (
@@ -35,9 +39,9 @@ _NVIDIA_ONLY = re.compile(
     rb"|nvcuda::|include\s*[<\"](?:cutlass/|cute/|mma\.h|cuda/(?:ptx|barrier|pipeline)|cuda_(?:pipeline"
     rb"|awbarrier))"
 )
-_TRANSLATES_CUDA = rb"(?i)hipify|LANGUAGE\s+HIP|-x ?hip\b|HIP_SOURCE_PROPERTY_FORMAT|hipcc.*\.cu\b"
 _TORCH_EXTENSION = rb"CUDAExtension"  # PyTorch translates it, where the build provides for ROCm
 _HIP_ENDINGS = ("hip", "hip.cpp", "hip.cxx", "hip.cc", "hip.cu", "hip.h", "hip.hpp")
+_THIRD_PARTY = re.compile(r"(?i)(?:\A|/)(?:(?:third|3rd)[_-]?party|extern(?:al)?s?|vendor(?:ed)?)/")
 _CUDA_BUILD = rb"(?i)nvcc|(?:enable_language|project|find_package)\s*\([^)]*\bCUDA"
 
 
@@ -67,7 +71,7 @@ def may_be_for_amd(symbols: Symbols, source: Source) -> bool:
         return _has_amd_python(project)
     return (
         _includes_hip(symbols.headers())
-        or _is_claimed(project, source)
+        or is_claimed(project, source)
         or (is_header(source.path) and _has_amd_includer(project, source))
     )
 
@@ -110,7 +114,7 @@ def is_left_out(compilation: Compilation, source: Source) -> bool:
             if is_header(each.path) and not shows_amd(each) and any(includers(project, each)):
                 places = includers(project, each)
                 pending.append(user for user, at in places if compilation.reaches(user, at) is not False)
-            elif not _is_in_cuda_build(project, each):
+            elif not _is_stray(project, each):
                 return False
     return True
 
@@ -120,11 +124,8 @@ def _is_for_nvidia(compilation: Compilation, source: Source) -> bool:
     if source.language is not Language.CPP:
         return False
     if shows_amd(source):
-        return (
-            source.name.endswith(".cu")
-            and _has_twin(project, source)
-            and _is_listed_for_cuda(project, source)
-        )
+        is_listed = source.name.endswith(".cu") and is_listed_for_cuda(project, source)
+        return is_listed and (_has_twin(project, source) or not may_be_translated_by_name(project, source))
     headers = (
         each
         for at, each in includes(project, source)
@@ -159,12 +160,12 @@ def _nvidia_signs(source: Source) -> list[int]:
 
 def _is_translated(project: Project, source: Source) -> bool:
     """Whether the build hands this CUDA file to a HIP compiler."""
-    if _is_listed_for_cuda(project, source):
+    if is_listed_for_cuda(project, source):
         return False
-    if _is_claimed(project, source):
+    if is_claimed(project, source):
         return True
     folder = _nearest_gpu_build(project, source)
-    if folder is None or folder_says(project, folder, _TRANSLATES_CUDA):
+    if folder is None or folder_says(project, folder, TRANSLATES_CUDA):
         return True
     both = folder_says(project, folder, AMD_BUILD) and (
         folder_says(project, folder, _TORCH_EXTENSION) or not _has_hip_sources(project)
@@ -172,70 +173,37 @@ def _is_translated(project: Project, source: Source) -> bool:
     return both or _is_wanted_for_amd(project, source, folder)
 
 
-def _is_in_cuda_build(project: Project, header: Source) -> bool:
-    """For a header that nothing includes: whether it lies in a part of the project that knows only CUDA."""
-    folder = _nearest_gpu_build(project, header) if is_header(header.path) and not shows_amd(header) else None
-    if not folder or any(folder_says(project, folder, sign) for sign in (AMD_BUILD, _TRANSLATES_CUDA)):
+def _is_stray(project: Project, header: Source) -> bool:
+    """For a header that nothing includes: whether it is a third party's, or in a build for CUDA alone."""
+    if not is_header(header.path) or shows_amd(header):
+        return False
+    if _THIRD_PARTY.search(header.path):
+        return True
+    folder = _nearest_gpu_build(project, header)
+    if not folder or any(folder_says(project, folder, sign) for sign in (AMD_BUILD, TRANSLATES_CUDA)):
         return False
     return not _is_wanted_for_amd(project, header, folder)
 
 
 def _nearest_gpu_build(project: Project, source: Source) -> str | None:
-    signs = (_TRANSLATES_CUDA, _TORCH_EXTENSION, _CUDA_BUILD)
+    signs = (TRANSLATES_CUDA, _TORCH_EXTENSION, _CUDA_BUILD)
     folders = folders_above(source.path)
     return next((each for each in folders if any(folder_says(project, each, sign) for sign in signs)), None)
 
 
 def _is_wanted_for_amd(project: Project, source: Source, folder: str) -> bool:
-    """A stand-in for CUDA's own header counts only inside the same build."""
+    """Although the nearest build, in `folder`, shows no way to translate it."""
+    if project.settings.gpu_targets:
+        return True
+    if is_named_in(project, folder, source) and not folder_says(project, folder, AMD_BUILD):
+        return False
+    # A stand-in for CUDA's own header counts only inside the same build.
     inside = f"{folder}/".lstrip("/")
     headers = Symbols(project, source).headers()
     own = [each for each in headers if each.path.startswith(inside) or not each.name.startswith("cuda")]
-    return bool(project.settings.gpu_targets) or _includes_hip(own)
+    return _includes_hip(own)
 
 
 @remembered
 def _has_hip_sources(project: Project) -> bool:
     return any(".hip." in f"{path}." for path in project.paths_by_language().get(Language.CPP, ()))
-
-
-def _is_listed_for_cuda(project: Project, source: Source) -> bool:
-    """Whether CMake names the file, and does so only under conditions that ask for CUDA."""
-    verdicts = []
-    for folder in folders_above(source.path):
-        written = re.escape(encode(source.path.removeprefix(f"{folder}/")))
-        for lists in build_files(project, folder):
-            if lists.language is Language.CMAKE:
-                places = re.finditer(rb"%s\b" % written, uncommented(lists))
-                verdicts += [_asks_for_cuda(lists, place.start()) for place in places]
-    return bool(verdicts) and all(verdicts)
-
-
-def _asks_for_cuda(lists: Source, offset: int) -> bool:
-    command = cmake.command_at(lists, offset)
-    block = command.block if command else None
-    while block:
-        tested = (block.previous or block).opener if block.opener.name == "else" else block.opener
-        text = lists.data[tested.start : tested.end]
-        cuda, amd = b"CUDA" in text.upper(), bool(re.search(AMD_BUILD, text))
-        wanted = (block.opener.name == "else") == (b"NOT " in text)
-        if tested.name.endswith("if") and cuda != amd and cuda == wanted:
-            return True
-        block = block.parent
-    return False
-
-
-def _is_claimed(project: Project, source: Source) -> bool:
-    """Whether a HIP back end in another folder builds this one's CUDA files, as `../cuda/*.cu`."""
-    folder = source.path.rpartition("/")[0].rpartition("/")[2]
-    if not folder or not source.name.endswith(".cu"):
-        return False
-    return any(encode(f"/{folder}/{name}") in _translated_paths(project) for name in ("*.cu", source.name))
-
-
-@remembered
-def _translated_paths(project: Project) -> set[bytes]:
-    """As `/folder/name.cu`: those that the build files which give CUDA to a HIP compiler name."""
-    texts = map(uncommented, project.search((b"hip", b"HIP"), (Language.CMAKE, Language.MAKE)))
-    named = ((text, set(re.findall(rb"/[^/\s]+/[^/\s]+\.cu\b", text))) for text in texts if b".cu" in text)
-    return {path for text, paths in named if paths and re.search(_TRANSLATES_CUDA, text) for path in paths}

@@ -1,15 +1,19 @@
 """What becomes of a test of the wavefront macro, now that compilers do not define it."""
 
+import re
+
 from migrator.project.compilation import Compilation
 from migrator.project.gpu_macros import WAVEFRONT_MACROS
 from migrator.source import Source
 from migrator.syntax.conditions import Term, condition, evaluate
-from migrator.syntax.preprocessor import Directive, branch_at
+from migrator.syntax.preprocessor import Directive, branch_at, code
 
 from .scope import expression_at
 from .unit import Unit
 from .values import value
 from .width_settings import Setting, chain_settings, lanes_set
+
+_CHECKS = rb"\s*(?:(?:static_assert[^;]*;|#[ \t]*error.*\n)\s*)+"
 
 
 def stand_in_is_right(unit: Unit, name: str) -> bool | None:
@@ -44,6 +48,14 @@ def is_chain_right(unit: Unit, directive: Directive) -> bool:
         for lanes in unit.widths()
     }
     return all(widths == {lanes} for lanes, widths in chosen.items())
+
+
+def is_idle_check(unit: Unit, directive: Directive) -> bool:
+    """Whether all that is lost is an assertion or an `#error`."""
+    branch = branch_at(unit.source, directive.start)
+    if branch is None or branch.next or any(unit.reaches(directive.end, lanes) for lanes in unit.widths()):
+        return False
+    return bool(re.fullmatch(_CHECKS, code(unit.source)[directive.end : branch.end]))
 
 
 def wrong_fallbacks(unit: Unit, directive: Directive) -> list[tuple[Setting, int]]:

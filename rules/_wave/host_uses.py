@@ -183,7 +183,7 @@ def _host_function(unit: Unit, gpu: Gpu | None, at: int, name: str) -> Function 
         return None
     scope = scope_of(host, unit.source, function)
     is_tested = not function.is_macro and directive_at(unit.source, at)
-    if _is_in_device_macro(scope, at):
+    if _is_in_device_macro(scope, at) or _may_name_a_field(scope, at, name):
         return None
     if is_tested or host.reaches(unit.source, at) is False or _is_fragment(scope, function):
         return None
@@ -199,6 +199,15 @@ def _is_in_device_macro(scope: Scope, offset: int) -> bool:
     """As in `IF_ON_DEVICE(...)`, whose argument the host pass drops."""
     calls = _DEVICE_MACRO.finditer(code(scope.source), scope.span[0], offset)
     return any(closing(call.string, call.end() - 1) > offset for call in calls)
+
+
+def _may_name_a_field(scope: Scope, offset: int, name: str) -> bool:
+    """As in `SHOW(warpSize)`, where the project's macro may put `properties.` before it."""
+    text = code(scope.source)
+    call = re.search(rb"(\w+)\(\Z", text[max(0, offset - 80) : offset])
+    if name != "warpSize" or call is None or not text.startswith(b")", offset + len(name)):
+        return False
+    return any(each.kind == "macro" for each in scope.compilation.definitions(decode(call[1])))
 
 
 def _is_fragment(scope: Scope, function: Function) -> bool:

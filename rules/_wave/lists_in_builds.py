@@ -20,11 +20,13 @@ _SETTING = re.compile(r"(?:-D|\b)([A-Za-z_]\w*)\"?\s*(?:[:?]?=|\s)\s*\"?(\d+)\b"
 
 def stale_build_lists(source: Source, project: Project) -> Iterator[Finding]:
     reader = lists_in_cmake if source.language is Language.CMAKE else lists_in_make
-    for arms in reader.chains(source):
+    chains = list(reader.chains(source))
+    by_target = [arm for arms in chains if any(arm.entries for arm in arms) for arm in arms]
+    for arms in chains:
         entries = [entry for arm in arms for entry in arm.entries]
         if entries and any(widths_set(arm.assigns + _text(source, arm.body)) for arm in arms):
             test = next(arm.test for arm in arms if arm.entries)
-            picks = partial(_picks, source, arms)
+            picks = partial(_picks, source, arms, [arm for arm in by_target if arm not in arms])
             if finding := judge(test, entries, picks, declared_gpus(project, source.path)):
                 yield finding
 
@@ -44,7 +46,8 @@ def widths_set(text: str) -> set[int]:
     return {lanes for lanes in widths if lanes} | {int(flag[1]) for flag in raised}
 
 
-def _picks(source: Source, arms: list[Arm], gpu: Gpu) -> set[int] | None:
+def _picks(source: Source, arms: list[Arm], others: list[Arm], gpu: Gpu) -> set[int] | None:
+    """`others` are the arms of the file's other tests of the target."""
     for arm in arms:
         holds = arm.holds(gpu)
         if holds is None:
@@ -55,8 +58,16 @@ def _picks(source: Source, arms: list[Arm], gpu: Gpu) -> set[int] | None:
     # With no `else`, a default that was set above stays, and a flag stays down.
     bodies = " ".join(_text(source, arm.body) for arm in arms)
     names = {name for name, _ in _SETTING.findall(bodies) if role_of(name)}
+    # A list may be written in pieces, each of which sets the width for some GPUs.
+    pieces = {arm.body: arm for arm in others if any(name in _text(source, arm.body) for name in names)}
+    if any(arm.entries and arm.holds(gpu) for arm in pieces.values()):
+        return None
     above = _SETTING.finditer(_text(source, (0, arms[0].test[0])))
-    defaults = [setting[0] for setting in above if setting[1] in names]
+    plain = (each for each in above if not any(start <= each.start() < end for start, end in pieces))
+    defaults = [setting[0] for setting in plain if setting[1] in names]
     if defaults:
         return widths_set(defaults[-1])
-    return {96 - lanes for lanes in widths_set(bodies)} if not names else set()
+    if not names:
+        return {96 - lanes for lanes in widths_set(bodies)}
+    # Where only the other width is ever set, the sources must have a default for this one.
+    return set() if gpu.lanes in widths_set(bodies) else None

@@ -2,11 +2,15 @@
 
 import re
 
+from migrator.syntax import cpp_functions
+
+from .callers import callers
 from .calls import SHUFFLES, WaveCall, as_passed, wave_calls
 from .expressions import Expr
 from .ladders import spans_wave
 from .masks import is_mask, picks_a_part
 from .plan import FULL_MASK, GROUPS, MASK64, MASK_WIDTH, Plan, Unsound
+from .scope import Scope
 from .sync_masks import is_macro_argument, is_meant_full, narrow_masks
 from .values import bits, value
 
@@ -79,7 +83,7 @@ def rewrite_call(plan: Plan, call: WaveCall, why: str, in_groups: bool = False) 
         raise Unsound(f"`{mask.written}` names some lanes of 32")
     if len(expr.arguments) > 3 + bool(mask):
         raise Unsound(f"`{expr.callee}` takes more than a shuffle does")
-    if call.kind in SHUFFLES and re.search(rb"half2|bfloat162", plan.scope.text):
+    if call.kind in SHUFFLES and _may_shuffle_pairs(plan):
         raise Unsound("the kernel set does not shuffle pairs of halves")
     head, tail = _spelling(call, is_full, in_groups)
     if in_groups and call.kind in ("ballot", "activemask"):
@@ -96,6 +100,20 @@ def rewrite_call(plan: Plan, call: WaveCall, why: str, in_groups: bool = False) 
         plan.splice(parts[0].end, parts[0].end, ")")
     plan.splice(expr.start, parts[0].start, head)
     plan.splice(expr.end - 1, expr.end, tail + ")")
+
+
+def _may_shuffle_pairs(plan: Plan) -> bool:
+    """A template may be given them by any caller."""
+    scope = plan.scope
+    is_template = scope.function and b"template" in cpp_functions.head(scope.source, scope.function)
+    users = callers(plan.unit, scope.function, 64) if scope.function and is_template else []
+    return any(
+        re.search(rb"half2|bfloat162", _whole_text(each)) for each in (scope, *(user for _, user in users))
+    )
+
+
+def _whole_text(scope: Scope) -> bytes:
+    return (cpp_functions.head(scope.source, scope.function) if scope.function else b"") + scope.text
 
 
 def _may_stay(mask: Expr, in_groups: bool) -> bool:

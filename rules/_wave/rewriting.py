@@ -7,7 +7,14 @@ from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.project.gpu_build import build_says
 from migrator.project.gpu_macros import WAVEFRONT_MACROS, Pass
-from migrator.syntax.cpp_functions import Function, function_at, is_device_only, is_host_only, statements
+from migrator.syntax.cpp_functions import (
+    Function,
+    function_at,
+    is_device_only,
+    is_host_only,
+    is_kernel,
+    statements,
+)
 from migrator.syntax.preprocessor import directive_at
 
 from .calls import wave_calls
@@ -16,7 +23,7 @@ from .expressions import Expr
 from .ladders import own_span
 from .lanes import has_rows, splits
 from .masks import mask_sinks
-from .mixing import callers_widths, hardware_use, lane_splits, mixes
+from .mixing import callers_widths, hardware_use, lane_splits, mixes, mixing_scopes
 from .plan import CONSTANT, SIZE, Plan, Unsound
 from .rewrite_calls import keep_groups, rewrite_sync_calls
 from .rewrite_checks import (
@@ -112,7 +119,7 @@ def _fill(plan: Plan) -> None:
         raise Unsound(f"its callers disagree on the width: {' and '.join(callers.values())}")
     assumed = _assumed_widths(plan)
     is_whole = uses_hardware or HARDWARE in callers or 64 in assumed
-    if not is_whole and (32 in callers or _has_groups(plan)):
+    if not is_whole and (32 in callers or _has_groups(plan) or _is_helper_among_groups(plan)):
         keep_groups(plan)
         refuse_whole_wave(plan)
     else:
@@ -131,6 +138,19 @@ def _has_groups(plan: Plan) -> bool:
         return True
     own = [] if mask_sinks(scope) else splits(unit, scope)
     return any(split.width == 32 for split in (*own, *helpers_splits(plan)))
+
+
+def _is_helper_among_groups(plan: Plan) -> bool:
+    """A helper that shows no width of its own must agree with the functions beside it."""
+    function = plan.scope.function
+    return bool(function and not is_kernel(plan.unit.source, function) and _counts_in_groups(plan.unit))
+
+
+@remembered
+def _counts_in_groups(unit: Unit) -> bool:
+    scopes = list(mixing_scopes(unit, 64))
+    has_groups = any(lane_splits(unit, scope, 32) for scope in scopes)
+    return has_groups and not any(hardware_use(unit, scope) for scope in scopes)
 
 
 def _assumed_widths(plan: Plan) -> set[int]:

@@ -25,6 +25,8 @@ def why_out_of_reach(unit: Unit) -> str | None:
     has_default_folder = project.settings.kernels_dir == Settings().kernels_dir
     if is_header(file.path) and has_default_folder and build_says(project, file.path, _INSTALLS_HEADERS):
         return "the build installs headers, so set `kernels-dir` to a folder that it installs too"
+    if has_default_folder and project.exists("MANIFEST.in"):
+        return "MANIFEST.in lists what is packaged, so set `kernels-dir` to a folder that it takes in"
     is_launched = any(holds(each.file.data, *_LAUNCHES) for each in unit.with_includers())
     if not is_launched and _compiles_at_run_time(project):
         return "no launch of it is seen, and hiprtc, which the project calls, would not find the include"
