@@ -10,7 +10,7 @@ _NAMES = r"(?i)kokkos_arch_(vega|navi)|vega9\d|navi1\d"
 _WAVE_WORDS = r"__ballot|__shfl|warpSize|__AMDGCN_WAVEFRONT_SIZE|atomicCAS"
 _WAVE_PATTERNS = ("unsigned $MASK = __ballot($VOTE);", "atomicCAS($ADDRESS, $OLD, $NEW)")
 # `migrate` reads these as C++. By default ast-grep would apply no rule to them.
-_ALSO_CPP = ("*.h", "*.c", "*.cuh", "*.hip", "*.hxx", "*.inl", "*.cl")
+_ALSO_CPP = ("*.h", "*.c", "*.cuh", "*.hip", "*.hxx", "*.inl", "*.cl", "*.C", "*.H")
 _NAME_NODES = {"cpp": "identifier", "bash": "word", "python": "string", "yaml": "string_scalar"}
 
 

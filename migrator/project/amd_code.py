@@ -41,7 +41,9 @@ _NVIDIA_ONLY = re.compile(
 )
 _TORCH_EXTENSION = rb"CUDAExtension"  # PyTorch translates it, where the build provides for ROCm
 _HIP_ENDINGS = ("hip", "hip.cpp", "hip.cxx", "hip.cc", "hip.cu", "hip.h", "hip.hpp")
-_THIRD_PARTY = re.compile(r"(?i)(?:\A|/)(?:(?:third|3rd)[_-]?party|extern(?:al)?s?|vendor(?:ed)?)/")
+_SET_ASIDE = re.compile(
+    r"(?i)(?:\A|/)(?:(?:third|3rd)[_-]?party|extern(?:al)?s?|vendor(?:ed)?|old(?:_\w+)?|attic|archive)/"
+)
 _CUDA_BUILD = rb"(?i)nvcc|(?:enable_language|project|find_package)\s*\([^)]*\bCUDA"
 
 
@@ -140,7 +142,9 @@ def _has_twin(project: Project, source: Source) -> bool:
     twin = source.path.replace("cuda", "hip").replace("CUDA", "HIP").replace("Cuda", "HIP")
     stem = twin.rpartition(".")[0]
     twins = {twin, *(f"{stem}.{ending}" for ending in _HIP_ENDINGS)} - {source.path}
-    return any(project.exists(path) for path in twins)
+    port = project.source(f"{source.path[:-3]}.cpp") if source.name.endswith(".cu") else None
+    is_ported = port and b"hip/hip_runtime" in port.data and b"__global__" in port.data
+    return bool(is_ported) or any(project.exists(path) for path in twins)
 
 
 def _needs_nvidia(compilation: Compilation, source: Source) -> bool:
@@ -165,7 +169,9 @@ def _is_translated(project: Project, source: Source) -> bool:
     if is_claimed(project, source):
         return True
     folder = _nearest_gpu_build(project, source)
-    if folder is None or folder_says(project, folder, TRANSLATES_CUDA):
+    if folder is None:
+        return "/nvidia/" not in f"/{source.path}" or bool(project.settings.gpu_targets)
+    if folder_says(project, folder, TRANSLATES_CUDA):
         return True
     both = folder_says(project, folder, AMD_BUILD) and (
         folder_says(project, folder, _TORCH_EXTENSION) or not _has_hip_sources(project)
@@ -174,10 +180,10 @@ def _is_translated(project: Project, source: Source) -> bool:
 
 
 def _is_stray(project: Project, header: Source) -> bool:
-    """For a header that nothing includes: whether it is a third party's, or in a build for CUDA alone."""
+    """For a header that nothing includes: whether it is set aside, or in a build for CUDA alone."""
     if not is_header(header.path) or shows_amd(header):
         return False
-    if _THIRD_PARTY.search(header.path):
+    if _SET_ASIDE.search(header.path):
         return True
     folder = _nearest_gpu_build(project, header)
     if not folder or any(folder_says(project, folder, sign) for sign in (AMD_BUILD, TRANSLATES_CUDA)):

@@ -20,6 +20,9 @@ _ABOUT_GPUS = re.compile(
     r"(?i)warp|wave|lane|gfx|dna|gcn|navi|mi\d|amd|hip|rocm|cuda|gpu|device|sub_?group|arch|dpp"
 )
 
+# An unknown macro that is compared with 32 or 64 most likely tells the wave size.
+_IS_A_WIDTH = re.compile(rb"\s*[=!]=\s*(?:32|64)\b")
+
 _branches = remembered(branches)
 
 
@@ -77,7 +80,8 @@ class Compilation(Memo):
             self._following.append(term.name)
             value = self._own_macro(source, term) if is_about_gpus else self._skipped(source, term)
             self._following.pop()
-            return value
+        if value is None and term.kind == "name" and _IS_A_WIDTH.match(code(source), term.end):
+            return self.lanes
         return value if value is None or term.kind == "name" else int(bool(value))
 
     def _skipped(self, source: Source, term: Term) -> int | None:

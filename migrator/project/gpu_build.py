@@ -12,17 +12,17 @@ from migrator.search import holds
 from migrator.source import Source, decode
 
 _OTHER_BUILD_FILES = re.compile(
-    r"setup\.py|meson\.build|CMake\w*Presets\.json|BUILD(?:\.bazel)?|configure\.ac|(?:build|compile"
-    r"|hipify)\w*\.(?:sh|py)"
+    r"setup\.py|meson\.build|CMake\w*Presets\.json|BUILD(?:\.bazel)?|configure\.ac|build\.toml"
+    r"|(?:(?:re)?build|compile|hipify)\w*\.(?:sh|py)"
 )
 AMD_BUILD = (
     rb"(?i:hipcc|hipify|hipsycl|rocm|amdclang|amdgpu|amdgcn|hip::|\bhip_add_|find_package\s*\(\s*hip\b)"
     rb"|offload-arch=(?:gfx|\$|native)|-x ?hip\b|(?:\b|_)HIP(?:\b|_)|\.hip\b|hip:gfx|amd_gpu_gfx|_AMD_GFX"
 )
 _SETS_TARGETS = re.compile(
-    rb"(?i)(?:(?:offload-arch|amdgpu-target|-march|-mcpu|-targets)[= ]|\w*(?:arch|target|gpu"
-    rb"|gfx)\w*[\"'\]]*\s*(?:[:?+]?=|:))"
-    rb"(?:[^\n\\]|\\\r?\n)*|\b(?:set|list|set_property|set_target_properties)\s*\([^()]*?(?:arch|target"
+    rb"(?i)(?:(?:offload-arch|amdgpu-target|-march|-mcpu|-targets)[= ]|\b\w{0,40}?(?:arch|target|gpu"
+    rb"|gfx)\w{0,40}[\"'\]]*\s*(?:[:?+]?=|:))"
+    rb"(?:\s*\[[^\[\]]*\])?(?:[^\n\\]|\\\r?\n)*|\b(?:set|list|set_property|set_target_properties)\s*\([^()]*?(?:arch|target"
     rb"|gpu)[^()]*"
 )
 _MESSAGE = re.compile(

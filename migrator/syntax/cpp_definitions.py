@@ -75,6 +75,7 @@ def defined_names(source: Source) -> frozenset[str]:
     return frozenset(decode(name) for text in texts for name in text.split()[-1:])
 
 
+@remembered
 def may_define(source: Source, name: str, is_called: bool) -> bool:
     # Most of a library's headers hold none of the names that are asked for, and are never indexed.
     if not is_answered(source, defined_names) and encode(name) not in source.data:

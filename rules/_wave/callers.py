@@ -14,6 +14,8 @@ from .scope import Scope
 from .unit import Unit
 from .values import conditions, may_run, value
 
+_MATRIX_INSTRUCTION = r"\A__builtin_amdgcn_s?mfma"  # only gfx9 has these
+
 
 @remembered
 def callers(unit: Unit, function: Function, lanes: int) -> list[tuple[Unit, Scope]]:
@@ -30,11 +32,13 @@ def callers(unit: Unit, function: Function, lanes: int) -> list[tuple[Unit, Scop
 
 @remembered
 def is_spared(unit: Unit, scope: Scope, depth: int = MAX_WRAPPERS) -> bool:
-    """Whether no full wave of this pass runs it: its callers pick it by width, or launch 32 threads."""
+    """Whether no full wave of this pass runs it, by its instructions, its launches or its callers."""
     function = scope.function
     if function is None or not depth:
         return False
     if scope.compilation.lanes == 64 and _has_blocks_of_32(scope, function):
+        return True
+    if scope.compilation.lanes == 32 and scope.vocabulary.matching(_MATRIX_INSTRUCTION):
         return True
     found = callers(unit, function, scope.compilation.lanes)
     return bool(found) and all(

@@ -58,6 +58,8 @@ def _level(unit: Unit, setting: Setting) -> Level | None:
     is_chosen_here = "?" in written and bool(_NAMES_AMD.search(written))
     if not re.search(r"6|3[fF]|0[xX]40", written) and not any(sub_group_sizes(source)):
         return None
+    if "?" in written and NAMES_A_WIDTH.search(re.sub(r"\b\d+", "", written.partition("?")[0])):
+        return None  # it asks
     if setting.role == "mask" and "3" not in written:
         return None  # 64 ones, and a 64-bit type, are right at either width
     if not unit.reaches(setting.start, 32) or follows_target(source, setting):

@@ -19,6 +19,7 @@ from .scope import Scope, arguments, bound_scope, expression_at
 # A value is followed through this many operators and names, and wrappers. Beyond that it is unknown.
 MAX_STEPS = 60
 MAX_WRAPPERS = 4
+MAX_MEANINGS = 8  # a name with more is a member of many classes
 
 Answer = TypeVar("Answer")
 
@@ -71,7 +72,8 @@ def meanings(name: Expr) -> list[tuple[str, Expr]]:
         is_plain = all(change.op == "=" for change in scope.changes(variable))
         return [(variable.type, values[0])] if is_set_once and is_plain and values else []
     found = []
-    for each in definitions(name, name.name) if name.name else ():
+    candidates = definitions(name, name.name) if name.name else []
+    for each in candidates if len(candidates) <= MAX_MEANINGS else ():
         takes_arguments = each.function and each.function.parameters
         value = None if takes_arguments else expression_at(scope.compilation, each.source, each.value)
         if value is None or each.kind not in ("macro", "constant"):

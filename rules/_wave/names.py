@@ -11,7 +11,7 @@ _ROLES = (
     (
         "",
         r"\d|\b(?:max|min|logical|virtual|sub ?warp|subwf|num|n|count|id|idx|tile|small|medium)\b"
-        r"|per (?:block|cu)",
+        r"|per (?:block|cu)|size (?!t$)[a-z]{1,2}$",  # the last is a tile's side, as in WARP_SIZE_M
     ),
     ("shift", rf"(?:{_WAVE}|lane) (?:\w+ )?(?:(?:bit)?shift|bits|log)\b|\b(?:log|lg) (?:\w+ )?{_WAVE}"),
     ("mask", rf"(?:{_WAVE}|lane|ballot|full|final)s? ?(?:\w+ )?mask|\bmask (?:t|type)$|all lanes"),

@@ -78,11 +78,14 @@ def begin(unit: Unit, function: Function, needs_device: bool = True) -> Plan:
 
 
 def _is_before_cpp17(unit: Unit) -> bool:
-    standard = rb"(?:std=(?:c|gnu)\+\+|(?:CXX|HIP|CUDA)_STANDARD\s+|_std_)"
-    old, new = (
-        build_says(unit.project, unit.file.path, standard + year) for year in (rb"1[14]", rb"(?:17|2)")
-    )
-    return old and not new
+    """CMake's standard for the GPU's language goes before any other."""
+    for standard in (rb"(?:HIP|CUDA)_STANDARD\s+", rb"(?:std=(?:c|gnu)\+\+|CXX_STANDARD\s+|_std_)"):
+        old, new = (
+            build_says(unit.project, unit.file.path, standard + year) for year in (rb"1[14]", rb"(?:17|2)")
+        )
+        if old or new:
+            return not new
+    return False
 
 
 def _is_in_device_pass(unit: Unit, function: Function) -> bool:

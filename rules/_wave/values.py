@@ -67,8 +67,10 @@ def mask_type_bits(written: str, compilation: Compilation) -> int | None:
 
 
 def _agreed(answers: Iterable[int | None]) -> int | None:
-    distinct = set(answers)
-    return distinct.pop() if len(distinct) == 1 else None
+    """It stops at the first doubt: a member's name may have hundreds of definitions."""
+    rest = iter(answers)
+    first = next(rest, None)
+    return first if first is not None and all(each == first for each in rest) else None
 
 
 def is_builtin_width(expr: Expr) -> bool:

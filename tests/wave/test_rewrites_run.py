@@ -209,3 +209,13 @@ def test_rewritten_programs_compile_under_nvcc(tmp_path):
     command = ["nvcc", "-std=c++17", "-arch=sm_80", "-Werror", "all-warnings", "-c", "all.cu"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+def test_double_add_compiles_for_a_gpu_without_the_instruction(tmp_path):
+    if "sm_52" not in shell(tmp_path, "nvcc --list-gpu-code"):
+        pytest.skip("this nvcc has dropped such GPUs")
+    assert migrate(tmp_path, "--install-kernels", ".").exit_code == 0
+    kernel = "__global__ void add(double* total) { gfx_wave::atomic_add(total, 1.0); }"
+    (tmp_path / "add.cu").write_text(f'#include "gfx_wave/wave.hpp"\n{kernel}\n')
+    assert "atom.global.cas.b64" in shell(tmp_path, "nvcc -std=c++17 -arch=sm_52 -ptx add.cu -o /dev/stdout")

@@ -124,6 +124,26 @@ GFX_WAVE_DEVICE Real sum_over_peers(mask_t callers, mask_t peers, Real value) {
   return value;
 }
 
+#if !GFX_WAVE_HIP
+template <class Real>
+GFX_WAVE_DEVICE Real cuda_add(Real* address, Real value) {
+  return atomicAdd(address, value);
+}
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
+// These GPUs have no add for doubles.
+GFX_WAVE_DEVICE double cuda_add(double* address, double value) {
+  auto* const cell = reinterpret_cast<unsigned long long*>(address);
+  for (unsigned long long seen = *cell;;) {
+    const double before = __longlong_as_double(seen);
+    const unsigned long long found = atomicCAS(cell, seen, __double_as_longlong(before + value));
+    if (found == seen) return before;
+    seen = found;
+  }
+}
+#endif
+#endif
+
 }  // namespace detail
 
 // Right on every kind of memory. Returns the value before the add.
@@ -137,7 +157,7 @@ GFX_WAVE_DEVICE Real atomic_add(Real* address, typename detail::same_as<Real>::t
     return detail::is_shared(address) ? detail::shared_add(address, value) : detail::swap_loop_add(address, value);
   }
 #else
-  return atomicAdd(address, value);
+  return detail::cuda_add(address, value);
 #endif
 }
 
@@ -149,7 +169,7 @@ GFX_WAVE_DEVICE Real atomic_add_coarse(Real* address, typename detail::same_as<R
 #if GFX_WAVE_HIP
   return detail::is_shared(address) ? detail::shared_add(address, value) : detail::coarse_add(address, value);
 #else
-  return atomicAdd(address, value);
+  return detail::cuda_add(address, value);
 #endif
 }
 
