@@ -7,6 +7,7 @@ from migrator.memo import remembered
 from migrator.project.compilation import Compilation
 from migrator.project.gpu_build import (
     AMD_BUILD,
+    build_says,
     folder_says,
     folders_above,
     has_amd_build,
@@ -31,7 +32,7 @@ _AMD_WORDS = (
 )
 # Tried only where one of those words starts.
 _AMD_SIGN = re.compile(
-    rb"(?<![a-z])hip(?:/|[A-Z]\w)|(?<=is_)hip|(?<=version\.)hip|(?<![A-Z])HIP(?:_|CC|SYCL|\b)"
+    rb"(?<![a-z])hip(?:/|[A-Z]\w)|(?<=is_)hip|(?<=version\.)hip|(?<![A-Z])HIP(?:_(?!CUDA)|CC|SYCL|\b)"
     rb"|ROCM|roc(?:prim|m)|amdgcn|AMDGCN|__gfx\d|__GFX\d|_AMD_G|_ARCH_(?:VEGA|NAVI)|unsafeAtomicAdd"
 )
 _NVIDIA_ONLY = re.compile(
@@ -44,6 +45,7 @@ _HIP_ENDINGS = ("hip", "hip.cpp", "hip.cxx", "hip.cc", "hip.cu", "hip.h", "hip.h
 _SET_ASIDE = re.compile(
     r"(?i)(?:\A|/)(?:(?:third|3rd)[_-]?party|extern(?:al)?s?|vendor(?:ed)?|old(?:_\w+)?|attic|archive)/"
 )
+_DECLARES_CUDA_ALONE = rb'backends *= *\[ *"cuda" *\]'  # in a build.toml
 _CUDA_BUILD = rb"(?i)nvcc|(?:enable_language|project|find_package)\s*\([^)]*\bCUDA"
 
 
@@ -102,6 +104,8 @@ def _has_amd_includer(project: Project, header: Source) -> bool:
 def is_left_out(compilation: Compilation, source: Source) -> bool:
     """Whether the AMD build of a project that has one never compiles this file."""
     project = compilation.symbols.project
+    if not project.settings.gpu_targets and build_says(project, source.path, _DECLARES_CUDA_ALONE):
+        return True
     seen: set[str] = set()
     # Depth first and lazy: one file that is built settles it, and a header may have thousands of includers.
     pending = [iter([source])]
@@ -169,9 +173,11 @@ def _is_translated(project: Project, source: Source) -> bool:
     if is_claimed(project, source):
         return True
     folder = _nearest_gpu_build(project, source)
+    if folder is not None and folder_says(project, folder, TRANSLATES_CUDA):
+        return True
+    if "/nvidia/" in f"/{source.path}" and not project.settings.gpu_targets:
+        return False
     if folder is None:
-        return "/nvidia/" not in f"/{source.path}" or bool(project.settings.gpu_targets)
-    if folder_says(project, folder, TRANSLATES_CUDA):
         return True
     both = folder_says(project, folder, AMD_BUILD) and (
         folder_says(project, folder, _TORCH_EXTENSION) or not _has_hip_sources(project)

@@ -14,7 +14,7 @@ from .scope import Scope
 from .unit import Unit
 from .values import conditions, may_run, value
 
-_MATRIX_INSTRUCTION = r"\A__builtin_amdgcn_s?mfma"  # only gfx9 has these
+_MATRIX_INSTRUCTION = r"(?i)mfma"  # only gfx9 has these
 
 
 @remembered
@@ -38,7 +38,8 @@ def is_spared(unit: Unit, scope: Scope, depth: int = MAX_WRAPPERS) -> bool:
         return False
     if scope.compilation.lanes == 64 and _has_blocks_of_32(scope, function):
         return True
-    if scope.compilation.lanes == 32 and scope.vocabulary.matching(_MATRIX_INSTRUCTION):
+    is_own = depth == MAX_WRAPPERS  # a matrix kernel's helpers may well serve others too
+    if is_own and scope.compilation.lanes == 32 and scope.vocabulary.matching(_MATRIX_INSTRUCTION):
         return True
     found = callers(unit, function, scope.compilation.lanes)
     return bool(found) and all(
