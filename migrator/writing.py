@@ -113,6 +113,8 @@ def _digest(data: bytes | None) -> str:
 
 def _current_digest(path: str) -> str:
     data = files.read_file(path)
+    if data is not None and len(data) != os.path.getsize(path):
+        return "read in part"  # a network file system may do that, and writing would lose the rest
     return "no text file" if data is None and os.path.lexists(path) else _digest(data)
 
 

@@ -21,7 +21,7 @@ _ABOUT_GPUS = re.compile(
 )
 
 # An unknown macro that is compared with 32 or 64 most likely tells the wave size.
-_IS_A_WIDTH = re.compile(rb"\s*[=!]=\s*(?:32|64)\b")
+_IS_A_WIDTH = re.compile(rb"(?!\w*(?i:bit|word|sizeof|ptr|block|tile|dim))\w+\s*[=!]=\s*(?:32|64)\b")
 
 _branches = remembered(branches)
 
@@ -80,7 +80,7 @@ class Compilation(Memo):
             self._following.append(term.name)
             value = self._own_macro(source, term) if is_about_gpus else self._skipped(source, term)
             self._following.pop()
-        if value is None and term.kind == "name" and _IS_A_WIDTH.match(code(source), term.end):
+        if value is None and term.kind == "name" and _IS_A_WIDTH.match(code(source), term.start):
             return self.lanes
         return value if value is None or term.kind == "name" else int(bool(value))
 

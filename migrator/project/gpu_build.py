@@ -22,8 +22,8 @@ AMD_BUILD = (
 _SETS_TARGETS = re.compile(
     rb"(?i)(?:(?:offload-arch|amdgpu-target|-march|-mcpu|-targets)[= ]|\b\w{0,40}?(?:arch|target|gpu"
     rb"|gfx)\w{0,40}[\"'\]]*\s*(?:[:?+]?=|:))"
-    rb"(?:\s*\[[^\[\]]*\])?(?:[^\n\\]|\\\r?\n)*|\b(?:set|list|set_property|set_target_properties)\s*\([^()]*?(?:arch|target"
-    rb"|gpu)[^()]*"
+    rb"(?:\s*\[[^\[\]]*\])?(?:[^\n\\]|\\\r?\n)*"
+    rb"|\b(?:set|list|set_property|set_target_properties)\s*\([^()]*?(?:arch|target|gpu)[^()]*"
 )
 _MESSAGE = re.compile(
     rb'(?i)(?:if\s*\((?!NOT)[^()]*\)\s*(?=message\s*\(\s*FATAL))?message\s*\((?:[^()"]|"[^"]*")*\)'

@@ -44,6 +44,13 @@ def test_stopped_at_any_step_a_second_run_finishes_the_job(tmp_path, number):
     assert 10 < step < 98
 
 
+def test_a_file_that_is_read_only_in_part_is_not_written(box):
+    box.write({"d.sh": b"OLD and the rest"})
+    short_reads = "whole = os.pread; os.pread = lambda descriptor, size, at: whole(descriptor, 4, at)"
+    assert box.migrate("--fix", env={"SABOTAGE": short_reads}).returncode == 2
+    assert box.contents() == {"d.sh": b"OLD and the rest"}
+
+
 def test_a_fix_that_was_cut_short_is_not_finished_over_later_edits(box):
     kill_at_b = (
         "replace = os.replace; os.replace = lambda a, b: os._exit(9) if 'b.sh' in b else replace(a, b)"
