@@ -20,15 +20,13 @@ def examine(
     if KERNEL_SET_FOLDER in file.path:
         return []
     unit = unit_for(project, file)
-    if not may_be_for_amd(unit.symbols, file):
-        return []
-    # For a header, that takes an index of the project's includes, which only a finding is worth.
-    if (not is_header(file.path) or knows_includers(project)) and _is_left_out(unit):
+    # For a header, the answer takes an index of the project's includes, which only a finding is worth.
+    if (not is_header(file.path) or knows_includers(project)) and not _is_built(unit):
         return []
     by_line: dict[int, Finding] = {}
     for finding in find(unit):
         by_line.setdefault(file.line_number(finding.start), finding)
-    if not by_line or _is_left_out(unit):
+    if not by_line or not _is_built(unit):
         return []
     from .rewriting import with_rewrite  # few runs get this far
 
@@ -36,5 +34,5 @@ def examine(
 
 
 @remembered
-def _is_left_out(unit: Unit) -> bool:
-    return is_left_out(unit.device(64), unit.file)
+def _is_built(unit: Unit) -> bool:
+    return may_be_for_amd(unit.symbols, unit.file) and not is_left_out(unit.device(64), unit.file)
