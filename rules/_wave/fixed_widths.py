@@ -101,8 +101,12 @@ def _is_amd_branch(unit: Unit, setting: Setting) -> bool:
     return lanes_set(unit.compilation(Pass(None)), unit.source, setting) != 64
 
 
+def _statement_before(source: Source, offset: int) -> str:
+    return source.text(statement_start(source, offset), offset)
+
+
 def _is_constant(unit: Unit, setting: Setting) -> bool:
-    before = unit.source.text(statement_start(unit.source, setting.start), setting.start)
+    before = _statement_before(unit.source, setting.start)
     return bool(re.search(r"\b(?:const|constexpr|using|typedef)\b", before))
 
 
@@ -114,7 +118,7 @@ def _is_only_a_start(unit: Unit, setting: Setting) -> bool:
     function = function_at(source, setting.start)
     if function and setting.start < function.body:
         return True
-    before = source.text(statement_start(source, setting.start), setting.start)
+    before = _statement_before(source, setting.start)
     if _is_constant(unit, setting) or re.search(r"(?:\A|\)|\belse)\s*\Z", before):
         return False
     return len(re.findall(rb"&\s*%s\b|\b%s\s*=(?!=)" % ((encode(setting.name),) * 2), code(source))) > 1
@@ -132,7 +136,7 @@ def _is_used_with_waves(unit: Unit, setting: Setting) -> bool:
 
 
 def _is_asserted(source: Source, offset: int) -> bool:
-    return source.data.startswith(b"static_assert", statement_start(source, offset))
+    return _statement_before(source, offset).startswith("static_assert")
 
 
 def is_reported_where_set(mix: Mix) -> bool:

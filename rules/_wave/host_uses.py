@@ -14,7 +14,7 @@ from migrator.syntax.preprocessor import code, directive_at
 
 from .constant_uses import builtin_uses, constant_uses
 from .expressions import Expr
-from .pass_differences import differences, launches, may_be_host
+from .pass_differences import Difference, differences, launches, may_be_host
 from .scope import Scope, scope_of
 from .unit import Unit
 
@@ -27,20 +27,19 @@ class HostUse(NamedTuple):
     name: str
     start: int
     function: Function
-    gpu: Gpu | None = None  # None for the builtin `warpSize`
-    on_device: int = 0
-    on_host: int = 0
-    needs_old_macro: bool = False
+    gpu: Gpu | None = None  # this and the next are None for the builtin `warpSize`
+    difference: Difference | None = None
 
 
 def host_findings(unit: Unit) -> Iterator[Finding]:
     for use in _host_uses(unit):
-        if use.gpu is None:
+        if use.gpu is None or use.difference is None:
             fault = "is the device's wave size, which host code gets wrong, or since ROCm 7.0 cannot read"
         else:
+            on_device, on_host, needs_old_macro = use.difference
             fault = (
-                f"is {use.on_device} in device code for {use.gpu.target} but {use.on_host} here on the host"
-                f"{' (before ROCm 7.2)' * use.needs_old_macro}, so what the host computes from it does "
+                f"is {on_device} in device code for {use.gpu.target} but {on_host} here on the host"
+                f"{' (before ROCm 7.2)' * needs_old_macro}, so what the host computes from it does "
                 "not fit the kernel"
             )
         level = Level.WARNING if _is_surely_host(unit.source, use.function) else Level.NOTE
@@ -55,7 +54,7 @@ def _host_uses(unit: Unit) -> Iterator[HostUse]:
                 if not unit.source.data.endswith(b".", 0, at) and (
                     function := _host_function(unit, gpu, at, name)
                 ):
-                    yield HostUse(name, at, function, gpu, *difference)
+                    yield HostUse(name, at, function, gpu, difference)
     if unit.widths():
         yield from _device_only_uses(unit, unit.device(unit.widths()[0]).run.gpu)
 

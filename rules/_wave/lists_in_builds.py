@@ -26,7 +26,7 @@ def stale_build_lists(source: Source, project: Project) -> Iterator[Finding]:
         entries = [entry for arm in arms for entry in arm.entries]
         if entries and any(widths_set(arm.assigns + _text(source, arm.body)) for arm in arms):
             test = next(arm.test for arm in arms if arm.entries)
-            picks = partial(_picks, source, arms, [arm for arm in by_target if arm not in arms])
+            picks = partial(_picks, source, arms, by_target)
             if finding := judge(test, entries, picks, declared_gpus(project, source.path)):
                 yield finding
 
@@ -46,8 +46,8 @@ def widths_set(text: str) -> set[int]:
     return {lanes for lanes in widths if lanes} | {int(flag[1]) for flag in raised}
 
 
-def _picks(source: Source, arms: list[Arm], others: list[Arm], gpu: Gpu) -> set[int] | None:
-    """`others` are the arms of the file's other tests of the target."""
+def _picks(source: Source, arms: list[Arm], by_target: list[Arm], gpu: Gpu) -> set[int] | None:
+    """`by_target` has the arms of all the file's tests of the target."""
     for arm in arms:
         holds = arm.holds(gpu)
         if holds is None:
@@ -59,7 +59,7 @@ def _picks(source: Source, arms: list[Arm], others: list[Arm], gpu: Gpu) -> set[
     bodies = " ".join(_text(source, arm.body) for arm in arms)
     names = {name for name, _ in _SETTING.findall(bodies) if role_of(name)}
     # A list may be written in pieces, each of which sets the width for some GPUs.
-    pieces = {arm.body: arm for arm in others if any(name in _text(source, arm.body) for name in names)}
+    pieces = {arm.body: arm for arm in by_target if any(name in _text(source, arm.body) for name in names)}
     if any(arm.entries and arm.holds(gpu) for arm in pieces.values()):
         return None
     above = _SETTING.finditer(_text(source, (0, arms[0].test[0])))
