@@ -38,6 +38,7 @@ WIDTH_WORDS = (
 )
 OTHER_WIDTH_NAMES = (b"max_vector_", b"WF_SIZE", b"SIMD_SIZE", b"ub_group_size", b"ubGroupSize")
 TARGET_WORDS = (b"__gfx", b"__GFX")
+ARCH_MACRO_WORDS = (b"_AMD_GFX", b"_ARCH_VEGA", b"_ARCH_NAVI", b"_ARCH_GFX")
 UNSAFE_ATOMICS_FLAG = b"-munsafe-fp-atomics"
 
 

@@ -1,11 +1,12 @@
 """A list of GPU targets picks the wave size, and misses later GPUs.
 
 ## What it finds
-An `#if` in C++, an `if()` in CMake, or an `ifeq` or `$(if)` in Make, that sets a width, mask or shift by
-target and gives some GPU the wrong one.
+An `#if` in C++, an `if()` in CMake, an `ifeq` or `$(if)` in Make, or a run-time test of the device's name in
+C++ or Python, that sets a width, mask or shift by target and gives some GPU the wrong one.
 
-It is a warning for a GPU that the project declares or, if it declares none, for one that is later than those
-listed. It is a note when the missed GPUs are not built for, or get no width at all and so fail to compile.
+It is a warning for a GPU that the project declares. It is also one for a GPU that is later than those listed,
+if the project declares no targets, or only defaults that include that width. It is a note when the missed
+GPUs are not built for, or get no width at all and so fail to compile.
 
 ## Why it matters
 A list of gfx906, gfx908 and gfx90a gives an MI300 the `#else`, which is 32 lanes. It compiles, and is wrong.
@@ -23,30 +24,41 @@ and will go stale again: `gfx_wave::size()` does not.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
 
 from migrator.findings import Finding
 from migrator.languages import Language
 from migrator.project.tree import Project
+from migrator.search import holds
 from migrator.source import Source
 
-from ._triggers import TARGET_WORDS, in_cmake_and_make, in_cpp
+from ._triggers import ARCH_MACRO_WORDS, TARGET_WORDS, in_cmake_and_make, in_cpp, in_python
+from ._wave.hints import may_pick_by_name
 
 TRIGGERS = {
-    **in_cpp(*TARGET_WORDS, b"_AMD_GFX", b"_ARCH_VEGA", b"_ARCH_NAVI", b"_ARCH_GFX"),
-    **in_cmake_and_make(b"gfx", b"_AMD_GFX", b"_ARCH_VEGA", b"_ARCH_NAVI"),
+    **in_cpp(b"gfx", *TARGET_WORDS, *ARCH_MACRO_WORDS),
+    **in_python(b"gfx"),
+    **in_cmake_and_make(b"gfx", *ARCH_MACRO_WORDS),
 }
 
+_ABOUT_WAVES = rb"wa(?:rp|ve)|lane|sub_?group|wf_?size|dpp"
 
-def check(source: Source, project: Project) -> Iterable[Finding]:
-    if not re.search(rb"wa(?:rp|ve)|lane|sub_?group|wf_?size|dpp", source.data.lower()):
-        return ()
-    # Most files with a trigger end above, and the analysis takes long to import.
-    if source.language is Language.CPP:
+
+def check(source: Source, project: Project) -> Iterator[Finding]:
+    # Most files with a trigger end at the tests of bytes, and the analysis takes long to import.
+    if source.language in (Language.CPP, Language.PYTHON) and may_pick_by_name(source):
+        from ._wave.examining import examine
+        from ._wave.lists_at_run_time import stale_run_time_lists
+
+        yield from examine(source, project, stale_run_time_lists)
+    if source.language is Language.PYTHON or not re.search(_ABOUT_WAVES, source.data.lower()):
+        return
+    if source.language is not Language.CPP:
+        from ._wave.lists_in_builds import stale_build_lists
+
+        yield from stale_build_lists(source, project)
+    elif holds(source.data, *TARGET_WORDS, *ARCH_MACRO_WORDS):
         from ._wave.examining import examine
         from ._wave.lists_in_cpp import stale_lists
 
-        return examine(source, project, stale_lists)
-    from ._wave.lists_in_builds import stale_build_lists
-
-    return stale_build_lists(source, project)
+        yield from examine(source, project, stale_lists)

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from typing import NamedTuple
 
 from migrator.data.gpus import Gpu, gpus_by_keyword
 from migrator.languages import Language
@@ -30,6 +31,16 @@ _MESSAGE = re.compile(
 )
 _FRAGMENT_FOLDER = r"(?:\A|/)(?:builds?|c?make(?:files)?|mk|config)\Z"
 _TEST = re.compile(rb"(?mi)^[ \t]*(?:else[ \t]*)?(?:if|elif|ifn?eq|message|\$\((?:error|warning|info))\b.*")
+_DEFAULT_TARGETS = rb"(?i)(?:gpu|hip|rocm)_?(?:target|arch)\w*(?:\s[^()]*\bCACHE\s+STRING|\s*\?=)"
+
+
+class Targets(NamedTuple):
+    gpus: tuple[Gpu, ...]
+    are_defaults: bool  # which whoever builds may replace
+
+    def leave_room_for(self, gpu: Gpu) -> bool:
+        """Whether the project may be built for a GPU that it does not name."""
+        return not self.gpus or (self.are_defaults and any(each.lanes == gpu.lanes for each in self.gpus))
 
 
 def folder_built_by(build_file: str) -> str:
@@ -116,6 +127,11 @@ def declared_gpus(project: Project, path: str) -> tuple[Gpu, ...]:
     if project.settings.gpu_targets:
         return tuple(gpu for target in project.settings.gpu_targets if (gpu := gpu_named(target)))
     return next((found for folder in folders_above(path) if (found := _declared_in(project, folder))), ())
+
+
+def targets_of(project: Project, path: str) -> Targets:
+    are_defaults = not project.settings.gpu_targets and build_says(project, path, _DEFAULT_TARGETS)
+    return Targets(declared_gpus(project, path), are_defaults)
 
 
 @remembered

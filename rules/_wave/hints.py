@@ -24,6 +24,8 @@ _LANE_NUMBER = re.compile(rb"(?<![.>])warpSize|lane_id|x (?:& (?:63|0x3[fF])|% 6
 ONLY_ON_64 = re.compile(
     rb"row_bcast(?=[:(])|wave_(?:sh|ro)[lr]:1|s_\w+_b64[^\"\n]*\bexec\b|0x1(?:3[048cC]|4[23])\b"
 )
+QUOTED_TARGET = re.compile(rb"""gfx(?<=["']gfx)\d""")
+_A_WIDTH = re.compile(rb"(?i)wa(?:rp|ve)\w{0,16}(?:32|64|\W*[=(])")
 _REACH = 400  # from a width's name to its value
 
 
@@ -59,6 +61,12 @@ def may_mix(source: Source) -> bool:
     if source.language is Language.PYTHON or not holds(data, b"hreadIdx", b"get_local_", b"sub_group"):
         return False
     return holds(data, b"& 31", b"&31", b"0x1f", b"0x1F", b"% 32", b"%32") or may_set_64(source)
+
+
+def may_pick_by_name(source: Source) -> bool:
+    places = (target.start() for target in QUOTED_TARGET.finditer(source.data))
+    around = (source.data[max(0, at - _REACH) : at + _REACH] for at in places)
+    return any(holds(text, b"32", b"64") and _A_WIDTH.search(text) for text in around)
 
 
 def may_need_gfx9(source: Source) -> bool:

@@ -7,15 +7,13 @@ from functools import partial
 from migrator.data.gpus import Gpu
 from migrator.findings import Finding
 from migrator.languages import Language
-from migrator.project.gpu_build import declared_gpus, uncommented
+from migrator.project.gpu_build import targets_of, uncommented
 from migrator.project.tree import Project
 from migrator.source import Source, decode
 
 from . import lists_in_cmake, lists_in_make
-from .names import lanes_meant, role_of
-from .target_lists import WIDTH_FLAG, Arm, judge
-
-_SETTING = re.compile(r"(?:-D|\b)([A-Za-z_]\w*)\"?\s*(?:[:?]?=|\s)\s*\"?(\d+)\b")
+from .names import role_of
+from .target_lists import SETTING, Arm, judge, widths_set
 
 
 def stale_build_lists(source: Source, project: Project) -> Iterator[Finding]:
@@ -27,23 +25,12 @@ def stale_build_lists(source: Source, project: Project) -> Iterator[Finding]:
         if entries and any(widths_set(arm.assigns + _text(source, arm.body)) for arm in arms):
             test = next(arm.test for arm in arms if arm.entries)
             picks = partial(_picks, source, arms, by_target)
-            if finding := judge(test, entries, picks, declared_gpus(project, source.path)):
+            if finding := judge(test, entries, picks, targets_of(project, source.path)):
                 yield finding
 
 
 def _text(source: Source, span: tuple[int, int]) -> str:
     return decode(uncommented(source)[slice(*span)])
-
-
-def widths_set(text: str) -> set[int]:
-    settings = ((role_of(name), int(number)) for name, number in _SETTING.findall(text))
-    widths = {lanes_meant(role, number) for role, number in settings if role and role != "limit"}
-    raised = (
-        flag
-        for flag in WIDTH_FLAG.finditer(text)
-        if not re.match(r"\w*[\s:=]+(?:OFF|FALSE|0)\b", text[flag.end() :])
-    )
-    return {lanes for lanes in widths if lanes} | {int(flag[1]) for flag in raised}
 
 
 def _picks(source: Source, arms: list[Arm], by_target: list[Arm], gpu: Gpu) -> set[int] | None:
@@ -57,12 +44,12 @@ def _picks(source: Source, arms: list[Arm], by_target: list[Arm], gpu: Gpu) -> s
             return widths_set(text) or (set() if re.search(r"FATAL_ERROR|\$\(error", text) else None)
     # With no `else`, a default that was set above stays, and a flag stays down.
     bodies = " ".join(_text(source, arm.body) for arm in arms)
-    names = {name for name, _ in _SETTING.findall(bodies) if role_of(name)}
+    names = {name for name, _ in SETTING.findall(bodies) if role_of(name)}
     # A list may be written in pieces, each of which sets the width for some GPUs.
     pieces = {arm.body: arm for arm in by_target if any(name in _text(source, arm.body) for name in names)}
     if any(arm.entries and arm.holds(gpu) for arm in pieces.values()):
         return None
-    above = _SETTING.finditer(_text(source, (0, arms[0].test[0])))
+    above = SETTING.finditer(_text(source, (0, arms[0].test[0])))
     plain = (each for each in above if not any(start <= each.start() < end for start, end in pieces))
     defaults = [setting[0] for setting in plain if setting[1] in names]
     if defaults:

@@ -43,7 +43,7 @@ def stale_lists(unit: Unit) -> Iterator[Finding]:
         entries = [entry for _, _, entry in tests]
         own = next((directive for holder, directive, _ in tests if holder is source), first.directive)
         chosen = partial(_picks, unit, first, settings, raised)
-        if finding := judge((own.start, own.end), entries, chosen, unit.declared()):
+        if finding := judge((own.start, own.end), entries, chosen, unit.targets()):
             yield finding
 
 

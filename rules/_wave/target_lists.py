@@ -6,8 +6,12 @@ from typing import NamedTuple
 
 from migrator.data.gpus import Gpu, gpus
 from migrator.findings import Comment, CommentSlot, Edit, Finding, Fix, Level
+from migrator.project.gpu_build import Targets
 from migrator.project.gpu_macros import generation
 
+from .names import lanes_meant, role_of
+
+SETTING = re.compile(r"(?:-D|\b)([A-Za-z_]\w*)\"?\s*(?:[:?]?=|\s)\s*\"?(\d+)\b")
 WIDTH_FLAG = re.compile(r"(?i)(?<!no-)(?<!no_)(?:wave(?:front)?|warp)_?(?:size_?)?(32|64)(?!\d)")
 
 
@@ -21,7 +25,7 @@ class Entry(NamedTuple):
 
 
 class Arm(NamedTuple):
-    """One branch of a conditional in a build file."""
+    """One branch of a conditional."""
 
     test: tuple[int, int]
     holds: Callable[[Gpu], bool | None]
@@ -30,13 +34,25 @@ class Arm(NamedTuple):
     assigns: str = ""  # "NAME = ", where the body is only a value
 
 
+def widths_set(text: str) -> set[int]:
+    settings = ((role_of(name), int(number)) for name, number in SETTING.findall(text))
+    widths = {lanes_meant(role, number) for role, number in settings if role and role != "limit"}
+    raised = (
+        flag
+        for flag in WIDTH_FLAG.finditer(text)
+        if not re.match(r"\w*[\s:=]+(?:OFF|FALSE|0)\b", text[flag.end() :])
+    )
+    return {lanes for lanes in widths if lanes} | {int(flag[1]) for flag in raised}
+
+
 def judge(
     span: tuple[int, int],
     entries: Sequence[Entry],
     picks: Callable[[Gpu], set[int] | None],
-    declared: Sequence[Gpu],
+    targets: Targets,
 ) -> Finding | None:
     """`picks` gives the widths that a GPU gets: empty for none, and None if the list does not apply to it."""
+    declared = targets.gpus
     known = [
         gpu for gpu in dict.fromkeys((*gpus(), *declared)) if gpu.keyword or not entries[0].needs_keyword
     ]
@@ -54,7 +70,8 @@ def judge(
     ]
     missed = [gpu for gpu in missed if got[gpu] or gpu in declared or spans[gpu.lanes] != [-1]]
     later = [gpu for gpu in missed if order[gpu] > max(spans[gpu.lanes]) or gpu in listed]
-    harmed = [gpu for gpu in missed if gpu in declared] if declared else [gpu for gpu in later if got[gpu]]
+    harmed = [gpu for gpu in missed if gpu in declared]
+    harmed += [gpu for gpu in later if got[gpu] and targets.leave_room_for(gpu)]
     if not harmed and not later:
         return None
     first = (harmed or later)[0]

@@ -7,7 +7,7 @@ from migrator.data.gpus import Gpu, gpus
 from migrator.languages import Language
 from migrator.memo import Memo, remembered
 from migrator.project.compilation import Compilation
-from migrator.project.gpu_build import declared_gpus
+from migrator.project.gpu_build import Targets, declared_gpus, targets_of
 from migrator.project.gpu_macros import Pass
 from migrator.project.includes import includers, is_header
 from migrator.project.symbols import Symbols
@@ -49,6 +49,9 @@ class Unit(Memo):
     @remembered
     def declared(self) -> tuple[Gpu, ...]:
         return declared_gpus(self.project, self.file.path)
+
+    def targets(self) -> Targets:
+        return targets_of(self.project, self.file.path)
 
     @remembered
     def compilation(self, run: Pass) -> Compilation:
