@@ -37,6 +37,7 @@ WIDTH_WORDS = (
     *(b"kLanes", b"LANES"),
 )
 OTHER_WIDTH_NAMES = (b"max_vector_", b"WF_SIZE", b"SIMD_SIZE", b"ub_group_size", b"ubGroupSize")
+LAUNCH_WORDS = (b"<<<", b"hipLaunchKernelGGL")
 TARGET_WORDS = (b"__gfx", b"__GFX")
 ARCH_MACRO_WORDS = (b"_AMD_GFX", b"_ARCH_VEGA", b"_ARCH_NAVI", b"_ARCH_GFX")
 UNSAFE_ATOMICS_FLAG = b"-munsafe-fp-atomics"

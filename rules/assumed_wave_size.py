@@ -3,11 +3,12 @@
 ## What it finds
 - **32 assumed:** a reduction or scan that stops at 32 lanes, or `& 31` and `>> 5`, in code that also acts on
   the whole wave: by `warpSize`, a ballot, or a broadcast from lane 0. A loop that starts at the real lane and
-  steps by 32.
+  steps by 32, or `wave * 32 + lane`.
 - **64 assumed:** a HIP or ROCm branch that sets the width, mask or shift for 64 lanes on every target; a
   shuffle that reads lane 32 or above; a SYCL `reqd_sub_group_size` that one of the targets does not have;
   `-DWARP_SIZE=64` in CMake or Make; an instruction that only gfx9 has, such as DPP's `row_bcast`; a
-  reduction in shared memory with no barrier for its last 64 threads.
+  reduction in shared memory with no barrier for its last 64 threads; 64 as the template argument that sets
+  the span of a kernel's shuffles.
 
 Shuffles with an explicit width, and code that keeps to groups of 32 throughout, are right and stay quiet. So
 does 64 in a project that declares only gfx9 targets. A tuning limit of 64 is a note, as is 64 in a
@@ -38,6 +39,7 @@ from migrator.project.tree import Project
 from migrator.source import Source
 
 from ._triggers import (
+    LAUNCH_WORDS,
     OTHER_WIDTH_NAMES,
     SPLITS_BY_64,
     STEPS_OF_64,
@@ -47,10 +49,10 @@ from ._triggers import (
     in_cpp,
     in_python,
 )
-from ._wave.hints import may_mix, may_need_gfx9, may_set_64, may_trust_lockstep
+from ._wave.hints import may_mix, may_need_gfx9, may_pass_64, may_set_64, may_trust_lockstep
 
 TRIGGERS = {
-    **in_cpp(*WAVE_CALLS, *SPLITS_BY_64, *STEPS_OF_64, *WIDTH_WORDS, *OTHER_WIDTH_NAMES),
+    **in_cpp(*WAVE_CALLS, *SPLITS_BY_64, *STEPS_OF_64, *WIDTH_WORDS, *OTHER_WIDTH_NAMES, *LAUNCH_WORDS),
     **in_python(*WAVE_CALLS, b"warp", b"WARP", b"WAVE", b"wave_s", b"wavef"),
     **in_cmake_and_make(b"SIZE=64"),
 }
@@ -61,7 +63,9 @@ def check(source: Source, project: Project) -> Iterable[Finding]:
         from ._wave.build_widths import build_widths
 
         return build_widths(source, project)
-    if not any(hint(source) for hint in (may_mix, may_set_64, may_need_gfx9, may_trust_lockstep)):
+    if not any(
+        hint(source) for hint in (may_mix, may_set_64, may_pass_64, may_need_gfx9, may_trust_lockstep)
+    ):
         return ()
     # Most files with a trigger end above, and the analysis takes long to import.
     from ._wave.assumptions import assumptions

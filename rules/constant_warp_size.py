@@ -5,6 +5,9 @@ HIP's `warpSize`, or a macro or local constant that stands for it, as an array b
 launch bound, a `case` label, or in a `constexpr`, a `static_assert` or a global's initializer. Such a
 macro is reported too, where it is defined: as a note, if it is only read at run time.
 
+The same holds for hipCUB's `HIPCUB_WARP_THREADS` and rocPRIM's `warp_size()`. PyTorch's `C10_WARP_SIZE`,
+and a project's macro that asks the device, are reported where the host pass needs a constant.
+
 Reading it at run time is right, and so is a project's own constant of that name.
 
 ## Why it matters
@@ -31,15 +34,20 @@ from migrator.source import Source
 from ._triggers import in_gpu_code
 from ._wave.constant_uses import constant_uses, misused_macros
 from ._wave.examining import examine
+from ._wave.queried_widths import queried_widths
 from ._wave.unit import Unit
 
-TRIGGERS = in_gpu_code(b"warpSize", b"WARP_SIZE", b"WARPSIZE", b"WAVE_SIZE", b"WAVEFRONT_SIZE")
+TRIGGERS = in_gpu_code(
+    b"warpSize", b"WARP_SIZE", b"WARPSIZE", b"WAVE_SIZE", b"WAVEFRONT_SIZE", b"WARP_THREADS", b"rocprim::"
+)
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
-    if not re.search(rb"warpSize(?<![.\w]warpSize)|WA(?:RP|VE|VEFRONT)_?SIZE", source.data):
+    if not re.search(
+        rb"warpSize(?<![.\w]warpSize)|WA(?:RP|VE|VEFRONT)_?SIZE|WARP_THREADS|rocprim::", source.data
+    ):
         return ()
-    return examine(source, project, _find, rewrites=True)
+    return examine(source, project, _find, rewrites=True) + examine(source, project, queried_widths)
 
 
 def _find(unit: Unit) -> Iterator[Finding]:

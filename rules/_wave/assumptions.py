@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from migrator.findings import Finding, Level
 
 from .fixed_widths import fixed_widths, is_reported_where_set
-from .hints import may_mix, may_set_64, may_trust_lockstep
+from .hints import may_mix, may_pass_64, may_set_64, may_trust_lockstep
+from .instantiations import fixed_instantiations
 from .lockstep import missing_barriers
 from .mixing import Mix, mixes, mixing_scopes
 from .unit import Unit, gpus_with
@@ -24,6 +25,7 @@ def assumptions(unit: Unit) -> Iterator[Finding]:
 
 def _on_32_lanes(unit: Unit) -> Iterator[Finding]:
     yield from fixed_widths(unit) if may_set_64(unit.file) else ()
+    yield from fixed_instantiations(unit) if may_pass_64(unit.file) else ()
     yield from _mixes(unit, 32)
     yield from missing_instructions(unit)
     yield from missing_barriers(unit) if may_trust_lockstep(unit.file) else ()
@@ -51,6 +53,9 @@ def _message(mix: Mix) -> str:
         f"one, so the two disagree on {other_gpus}. Use `gfx_wave::lane_id()` and `gfx_wave::size()`.",
         "first thread": f"{code} multiplies by the real width, but {mix.other} counts groups of "
         f"{mix.assumed}, so on {other_gpus} it is not the group's first thread. Use one width in both.",
+        "share": f"{code} gives each wave {mix.assumed} items, but {mix.other} counts the real wave's lanes, "
+        f"so on {other_gpus} items are {'left out' if mix.assumed == 64 else 'taken twice'}. Multiply by "
+        "`gfx_wave::size()`.",
         "last lane": f"{code} takes lane {mix.assumed - 1} for the last, but {mix.other} scans the whole "
         f"wave, so the total is elsewhere on {other_gpus}. Use `gfx_wave::size() - 1`.",
         "stride": f"{code} steps by {mix.assumed} from {mix.other}, which counts the real wave's lanes, so "

@@ -18,6 +18,8 @@ from .unit import Unit
 
 _BUILTIN = re.compile(rb"(?<![\w.])(?<!->)(?<!\w::)warpSize\b")
 _NOT_A_TYPE = rb"(?!(?:return|else|do|case|delete|new|goto|throw)\b)"
+_ARRAY_BOUND, _GLOBAL = "an array bound", "the initializer of a global constant"
+RUN_TIME_ON_HOST = (_ARRAY_BOUND, _GLOBAL)  # the host can do without a constant there
 _CONTEXTS = (
     (
         "a launch bound",
@@ -30,7 +32,7 @@ _CONTEXTS = (
     ("a `constexpr`", re.compile(rb"\A[^(]*\bconstexpr\b[^(]*=")),
     ("a `case` label", re.compile(rb"\bcase\b[^:]*\Z")),
     (
-        "an array bound",
+        _ARRAY_BOUND,
         re.compile(
             rb"\A(?:(?:alignas|__align__)\(\w+\)\s*)?%s[A-Za-z_][\w:\s]*(?:<[^;]*>)?[\s*]+\w+\s*"
             rb"(?:\[[^\[\]]*\]\s*(?:,\s*\w+\s*)?)*\[[^\[\]]*\Z" % _NOT_A_TYPE
@@ -131,7 +133,7 @@ def constant_uses(unit: Unit) -> list[ConstantUse]:
     found, pending = [], list(builtin_uses(unit))
     seen = set(pending)
     for use in pending:
-        if context := _context(unit.source, use):
+        if context := constant_context(unit.source, use.name, use.start):
             found.append(use._replace(context=context))
         else:
             later = [each for each in _through_local(unit, use) if each not in seen]
@@ -154,19 +156,20 @@ def _before(source: Source, at: int) -> bytes:
     return re.sub(rb"\A ?(?:(?:public|private|protected) ?: ?)?", b"", re.sub(rb"\s+", b" ", written))
 
 
-def _context(source: Source, use: ConstantUse) -> str | None:
-    function = function_at(source, use.start)
-    if not function and statements(source)[use.start : use.start + 1].isspace():
+def constant_context(source: Source, name: str, at: int) -> str | None:
+    """What needs a constant at this place, if anything does."""
+    function = function_at(source, at)
+    if not function and statements(source)[at : at + 1].isspace():
         return None  # in a directive
-    before, end = _before(source, use.start), use.start + len(use.name)
-    context = next((name for name, pattern in _CONTEXTS if pattern.search(before)), None)
+    before, end = _before(source, at), at + len(name)
+    context = next((kind for kind, pattern in _CONTEXTS if pattern.search(before)), None)
     if context:
         return context
     if _TEMPLATE_BEFORE.search(before) and _TEMPLATE_AFTER.match(code(source), end, end + 400):
         return "a template argument"
     if function is None and b"=" in before and b"(" not in before.partition(b"=")[0]:
         is_field = not re.search(rb"\b(?:static|const|__constant__|__device__)\b|\A\w+\s*=", before)
-        return None if is_field else "the initializer of a global constant"
+        return None if is_field else _GLOBAL
     is_constexpr = function and re.search(
         rb"\bconstexpr\b", statements(source)[function.start : function.name_start]
     )

@@ -18,6 +18,8 @@ from migrator.syntax.cpp_launches import launches
 from migrator.syntax.cpp_words import words_of
 from migrator.syntax.preprocessor import code
 
+from .._triggers import LAUNCH_WORDS
+
 if TYPE_CHECKING:
     from .expressions import Expr
     from .unit import Unit
@@ -34,7 +36,6 @@ _FINE_WORDS = (
     *(b"HIPManagedSpace", b"HIPHostPinnedSpace", b"SharedSpace"),
 )
 _COARSE_WORDS = (b"hipMalloc(", b"hipMallocAsync", b"HIPSpace")
-_LAUNCH_WORDS = (b"<<<", b"hipLaunchKernelGGL")
 _ALLOCATION = re.compile(
     rb"\b(hip(?:MallocManaged|HostMalloc|HostAlloc|MallocHost|ExtMallocWithFlags(?=[^;]*Finegrained)))\s*"
     rb"\((?![^;]*NonCoherent)(?:[^;,&]*&)?[\s(]*([\w.>-]*)"
@@ -132,7 +133,7 @@ def _origins(
         return [] if pointer in _shared_or_integer(source, function) else [(source, pointer)]
     if _INTEGER.search(listed[index].type):
         return []
-    launchers = _holding(project, folder, _LAUNCH_WORDS) if is_kernel(source, function) else []
+    launchers = _holding(project, folder, LAUNCH_WORDS) if is_kernel(source, function) else []
     launchers = [each for each in launchers if encode(function.name) in each.data]
     found = [
         (each, re.split(r"[^\w.>-]", launch.arguments[index].lstrip("&"))[0])
@@ -162,7 +163,7 @@ def _sources_in(project: Project, folder: str) -> list[str]:
 
 @remembered
 def _memory_users(project: Project, folder: str) -> list[Source]:
-    words = (*_FINE_WORDS, *_COARSE_WORDS, *_ADD_WORDS, *_LAUNCH_WORDS)
+    words = (*_FINE_WORDS, *_COARSE_WORDS, *_ADD_WORDS, *LAUNCH_WORDS)
     return list(project.search_in(words, _sources_in(project, folder)))
 
 

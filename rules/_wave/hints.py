@@ -8,7 +8,14 @@ from migrator.search import holds, search_for
 from migrator.source import Source
 from migrator.syntax.cpp_words import words_of
 
-from .._triggers import GFX9_INSTRUCTIONS, SHUFFLES_AND_VOTES, SPLITS_BY_64, STEPS_OF_64, WAVE_CALLS
+from .._triggers import (
+    GFX9_INSTRUCTIONS,
+    LAUNCH_WORDS,
+    SHUFFLES_AND_VOTES,
+    SPLITS_BY_64,
+    STEPS_OF_64,
+    WAVE_CALLS,
+)
 from .names import role_of
 
 _SIXTY_FOUR = (rb"6[34]?", rb"0[xX]0*(?:3[fF]|40)")
@@ -20,10 +27,12 @@ _SHUFFLE_OR_VOTE = re.compile(
     rb"|(?<=__b)allot|(?:(?<=[bB])allot|BALLOT)\w*\s*[(<]"
 )
 _LANE_NUMBER = re.compile(rb"(?<![.>])warpSize|lane_id|x (?:& (?:63|0x3[fF])|% 64|>> 6)(?!\d)")
+_SPLIT_BY_NAME = re.compile(rb"Idx\.x ?[%&] ?\(?[\w:]*(?:WarpSize|WA(?:RP|VE)_SIZE)")
 # In assembly, in a helper's name, or as the control word of a DPP move.
 ONLY_ON_64 = re.compile(
     rb"row_bcast(?=[:(])|wave_(?:sh|ro)[lr]:1|s_\w+_b64[^\"\n]*\bexec\b|0x1(?:3[048cC]|4[23])\b"
 )
+ARGUMENT_OF_64 = re.compile(rb"64(?<=[<(, ]64)(?<![-+*/%=&|^?:] 64)[uU]?(?=\s*[,>)])")
 QUOTED_TARGET = re.compile(rb"""gfx(?<=["']gfx)\d""")
 _A_WIDTH = re.compile(rb"(?i)wa(?:rp|ve)\w{0,16}(?:32|64|\W*[=(])")
 _REACH = 400  # from a width's name to its value
@@ -60,6 +69,8 @@ def may_mix(source: Source) -> bool:
         return True
     if source.language is Language.PYTHON or not holds(data, b"hreadIdx", b"get_local_", b"sub_group"):
         return False
+    if holds(data, b"+= 32", b"+= 64", b"* 32", b"* 64") and _SPLIT_BY_NAME.search(data):
+        return True
     return holds(data, b"& 31", b"&31", b"0x1f", b"0x1F", b"% 32", b"%32") or may_set_64(source)
 
 
@@ -67,6 +78,11 @@ def may_pick_by_name(source: Source) -> bool:
     places = (target.start() for target in QUOTED_TARGET.finditer(source.data))
     around = (source.data[max(0, at - _REACH) : at + _REACH] for at in places)
     return any(holds(text, b"32", b"64") and _A_WIDTH.search(text) for text in around)
+
+
+def may_pass_64(source: Source) -> bool:
+    data = source.data
+    return holds(data, *LAUNCH_WORDS, b"__global__") and bool(ARGUMENT_OF_64.search(data))
 
 
 def may_need_gfx9(source: Source) -> bool:

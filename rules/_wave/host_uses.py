@@ -14,7 +14,7 @@ from migrator.syntax.preprocessor import code, directive_at
 
 from .constant_uses import builtin_uses, constant_uses
 from .expressions import Expr
-from .pass_differences import Difference, differences, launches, may_be_host
+from .pass_differences import Difference, differences, launches, macro_users, may_be_host
 from .scope import Scope, scope_of
 from .unit import Unit
 
@@ -93,9 +93,15 @@ def _host_function(unit: Unit, gpu: Gpu | None, at: int, name: str) -> Function 
     expr = scope.at(at, len(name))
     in_lambda = any(each.kind == "lambda_expression" and _may_be_device(each) for each in expr.ancestors())
     is_qualified = unit.source.data.endswith(b"::", 0, at)
-    declared = not is_qualified and any(scope.variable(use) for use in scope.uses(name) if use.start <= at)
+    declared = not is_qualified and _declares(scope, name, at)
+    users = filter(None, macro_users(unit.source, function)) if function.is_macro else ()
+    declared |= any(_declares(scope_of(host, unit.source, user), name, user.end) for user in users)
     is_asserted = expr.statement.text.startswith("static_assert")  # the device pass checks its own value
     return None if in_lambda or declared or is_asserted else function
+
+
+def _declares(scope: Scope, name: str, before: int) -> bool:
+    return any(scope.variable(use) for use in scope.uses(name) if use.start <= before)
 
 
 def _is_in_device_macro(scope: Scope, offset: int) -> bool:

@@ -46,7 +46,8 @@ def stale_run_time_lists(unit: Unit) -> Iterator[Finding]:
 def _widths(file: Source, choice: Choice, arm: Arm) -> set[int]:
     text = decode(uncommented(file)[slice(*arm.body)])
     text = re.sub(r"//.*", "", arm.assigns + text)
-    return widths_set(re.sub(r"\breturn\b", choice.function, text))
+    widths = widths_set(re.sub(r"\breturn\b", choice.function, text))
+    return set() if re.search(r"\bif\b|\?", text) else widths  # it asks for more
 
 
 def _picks(file: Source, arms: list[Arm], widths: list[set[int]], gpu: Gpu) -> set[int] | None:

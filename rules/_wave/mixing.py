@@ -20,6 +20,7 @@ from .unit import HARDWARE, WIDTHS, Unit
 from .values import conditions, is_tested_for_width, may_run, value
 
 _STRIDE = {lanes: re.compile(rb"(\+=) ?%d[uU]? ?\)" % lanes) for lanes in WIDTHS}
+_SHARE = {lanes: re.compile(rb"\* ?%d\b|\b%d ?\*" % (lanes, lanes)) for lanes in WIDTHS}
 
 
 class Mix(NamedTuple):
@@ -29,6 +30,7 @@ class Mix(NamedTuple):
         "broadcast",
         "lane number",
         "first thread",
+        "share",
         "last lane",
         "far shuffle",
         "stride",
@@ -91,12 +93,12 @@ def mixing_scopes(unit: Unit, lanes: int) -> Iterator[Scope]:
     """The functions that shuffle or vote, and those that count lanes beside a reduction or the real width."""
     calls = set(wave_names(unit.symbols, "shfl|ballot"))
     others = unit.names(
-        r"warpSize|lane_id|(?i:(?:warp|wave)_?(?:reduce|sum|scan|max|min)|reduce_?(?:sum|max))"
+        r"[wW]arpSize|WA(?:RP|VE)_SIZE|lane_id|(?i:(?:warp|wave)_?(?:reduce|sum|scan|max|min)|reduce_?(?:sum|max))"
     )
     others += unit.names(r"\A(?:63|0x3[fF]|6)\Z") if lanes == 32 and b"threadIdx" in unit.source.data else ()
     helpers = (name for name in wave_functions(unit.source) if name)
     for scope in unit.scopes((*calls, *others, *helpers), lanes):
-        has_stride = _STRIDE[96 - lanes].search(scope.text)
+        has_stride = _STRIDE[96 - lanes].search(scope.text) or _SHARE[96 - lanes].search(scope.text)
         if not calls.isdisjoint(scope.words) or has_stride or lane_splits(unit, scope, 96 - lanes):
             yield scope
 
@@ -122,6 +124,7 @@ def mixes(unit: Unit, scope: Scope) -> Iterator[Mix]:
             Mix("lane number", each.expr, assumed, f"`{other.written}`", each.divisor) for each in numbers
         ]
     found += _scaled_by_hardware(unit, scope, numbers)
+    found += _fixed_shares(unit, scope, assumed)
     found += _last_lanes(unit, scope, assumed)
     found += _fixed_strides(unit, scope, assumed)
     return (mix for mix in found if not is_tested_for_width(mix.expr) and not is_spared(unit, scope))
@@ -205,6 +208,27 @@ def _scaled_by_hardware(unit: Unit, scope: Scope, numbers: list[Split]) -> Itera
         for product in (use.outer for use in readers(number.expr) if use.outer.op == "*"):
             if any(unit.width(part) == HARDWARE for part in product.parts):
                 yield Mix("first thread", product, number.width, f"`{number.expr.written}`", number.divisor)
+
+
+def _fixed_shares(unit: Unit, scope: Scope, assumed: int) -> Iterator[Mix]:
+    """`wave * 32 + lane`, where both numbers count the real wave."""
+    for number in lane_splits(unit, scope, HARDWARE) if _SHARE[assumed].search(scope.text) else ():
+        for product in (use.outer for use in readers(number.expr) if not number.is_lane):
+            is_fixed = product.op == "*" and any(part.text == str(assumed) for part in product.parts)
+            lane = _lane_added_to(unit, product) if is_fixed and may_run(product) else None
+            if lane and not _is_lane_tested(unit, product):
+                yield Mix("share", product, assumed, f"`{lane.expr.written}`")
+
+
+def _lane_added_to(unit: Unit, start: Expr, depth: int = 1) -> Split | None:
+    """The real lane number, if it is added to this at once or by way of a variable."""
+    while start.outer.op == "+":
+        start = start.outer
+        lanes = (traced_split(unit, part) for part in start.parts)
+        if lane := next((each for each in lanes if each and each.is_lane and each.width == HARDWARE), None):
+            return lane
+    later = (_lane_added_to(unit, use, depth - 1) for use in readers(start) if use != start and depth)
+    return next(filter(None, later), None)
 
 
 def _last_lanes(unit: Unit, scope: Scope, assumed: int) -> Iterator[Mix]:

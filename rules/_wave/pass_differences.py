@@ -94,8 +94,16 @@ def _suspects(unit: Unit) -> list[str]:
     return sorted({name for name, function in holders if function and may_be_host(source, function)})
 
 
+def macro_users(source: Source, macro: Function) -> set[Function | None]:
+    return {function_at(source, at) for at in vocabulary(source).places(macro.name)} - {macro}
+
+
 def may_be_host(source: Source, function: Function) -> bool:
-    return launches(source, function) if function.is_macro else is_host_only(source, function)
+    if not function.is_macro:
+        return is_host_only(source, function)
+    users = macro_users(source, function)
+    is_for_host = bool(users) and all(each and is_host_only(source, each) for each in users)
+    return launches(source, function) or (is_for_host and function.parameters is not None)
 
 
 def _difference(unit: Unit, gpu: Gpu | None, name: str) -> Difference | None:

@@ -8,7 +8,7 @@ from migrator.languages import Language
 from migrator.memo import Memo, remembered
 from migrator.project.compilation import Compilation
 from migrator.project.gpu_build import Targets, declared_gpus, targets_of
-from migrator.project.gpu_macros import Pass
+from migrator.project.gpu_macros import WAVEFRONT_MACROS, Pass
 from migrator.project.includes import includers, is_header
 from migrator.project.symbols import Symbols
 from migrator.project.tree import Project
@@ -109,14 +109,26 @@ class Unit(Memo):
         written = encode(function.name) if function.is_macro else head(self.source, function)
         return b"%d" % lanes in written and bool(re.search(_RESERVED.replace(b"N", b"%d" % lanes), written))
 
+    @remembered
+    def _as_meant(self, lanes: int) -> Compilation:
+        """A width that is picked by the wavefront macro means the wave's. Its loss is reported by itself."""
+        files = (self.source, *self.symbols.headers())
+        run = self.device(lanes).run._replace(has_wavefront_macro=any(map(_has_wavefront_macro, files)))
+        return self.compilation(run)
+
     def value_at(self, expr: Expr, lanes: int) -> int | None:
-        return value(Expr(expr.node, expr.scope.under(self.device(lanes))))
+        return value(Expr(expr.node, expr.scope.under(self._as_meant(lanes))))
 
     def width(self, expr: Expr, as_width: Callable[[int], int] = int) -> int | None:
         """The width that an expression stands for: HARDWARE, a fixed number, or None."""
         numbers = (self.value_at(expr, lanes) for lanes in WIDTHS)
         wide, narrow = (None if number is None else as_width(number) for number in numbers)
         return HARDWARE if (wide, narrow) == WIDTHS else wide if wide == narrow and wide else None
+
+
+@remembered
+def _has_wavefront_macro(source: Source) -> bool:
+    return encode(WAVEFRONT_MACROS[0]) in source.data
 
 
 def unit_for(project: Project, file: Source) -> Unit:
