@@ -2,7 +2,8 @@
 
 ## What it finds
 - **32 assumed:** a reduction or scan that stops at 32 lanes, or `& 31` and `>> 5`, in code that also acts on
-  the whole wave: by `warpSize`, a ballot, or a broadcast from lane 0. A loop that starts at the real lane and
+  the whole wave: by `warpSize`, a ballot, a broadcast from its first or last lane, or CUB's `WarpReduce`
+  with no width. A loop that starts at the real lane and
   steps by 32, or `wave * 32 + lane`.
 - **64 assumed:** a HIP or ROCm branch that sets the width, mask or shift for 64 lanes on every target; a
   shuffle that reads lane 32 or above; a SYCL `reqd_sub_group_size` that one of the targets does not have;

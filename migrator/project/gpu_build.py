@@ -31,7 +31,7 @@ _MESSAGE = re.compile(
 )
 _FRAGMENT_FOLDER = r"(?:\A|/)(?:builds?|c?make(?:files)?|mk|config)\Z"
 _TEST = re.compile(rb"(?mi)^[ \t]*(?:else[ \t]*)?(?:if|elif|ifn?eq|message|\$\((?:error|warning|info))\b.*")
-_DEFAULT_TARGETS = rb"(?i)(?:gpu|hip|rocm)_?(?:target|arch)\w*(?:\s[^()]*\bCACHE\s+STRING|\s*\?=)"
+_DEFAULT_TARGETS = rb"(?i)(?:gpu|hip|rocm)_?(?:target|arch)\w*(?:\s[^()]*\bCACHE\s+STRING|\s*\?=)|gpu\s*\?="
 
 
 class Targets(NamedTuple):

@@ -46,7 +46,7 @@ def _message(mix: Mix) -> str:
         f"{other_gpus} half of each wave is left out. Use `gfx_wave::reduce` or `gfx_wave::inclusive_scan`.",
         "unread ladder": f"These shuffles span 32 lanes, which is half a wave on {other_gpus}. If the whole "
         "wave is meant, use `gfx_wave::reduce`, and otherwise give them a width of 32.",
-        "broadcast": f"{code} counts its source from the start of the wave, in code that works in groups of "
+        "broadcast": f"{code} counts its source over the whole wave, in code that works in groups of "
         f"{mix.assumed}, so on {other_gpus} a group reads the wrong lane. Give it the group's width, as in "
         "`gfx_wave::broadcast(value, lane, 32)`.",
         "lane number": f"{code} takes a wave to have {mix.assumed} lanes, but {mix.other} spans the real "

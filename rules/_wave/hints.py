@@ -28,6 +28,7 @@ _SHUFFLE_OR_VOTE = re.compile(
 )
 _LANE_NUMBER = re.compile(rb"(?<![.>])warpSize|lane_id|x (?:& (?:63|0x3[fF])|% 64|>> 6)(?!\d)")
 _SPLIT_BY_NAME = re.compile(rb"Idx\.x ?[%&] ?\(?[\w:]*(?:WarpSize|WA(?:RP|VE)_SIZE)")
+COLLECTIVE = re.compile(rb"(?:cub::Warp(?:Reduce|Scan)|rocprim::warp_(?:reduce|scan))<[^,<>;]*>")
 # In assembly, in a helper's name, or as the control word of a DPP move.
 ONLY_ON_64 = re.compile(
     rb"row_bcast(?=[:(])|wave_(?:sh|ro)[lr]:1|s_\w+_b64[^\"\n]*\bexec\b|0x1(?:3[048cC]|4[23])\b"
@@ -69,6 +70,8 @@ def may_mix(source: Source) -> bool:
         return True
     if source.language is Language.PYTHON or not holds(data, b"hreadIdx", b"get_local_", b"sub_group"):
         return False
+    if holds(data, b"::Warp", b"::warp_") and COLLECTIVE.search(data):
+        return True
     if holds(data, b"+= 32", b"+= 64", b"* 32", b"* 64") and _SPLIT_BY_NAME.search(data):
         return True
     return holds(data, b"& 31", b"&31", b"0x1f", b"0x1F", b"% 32", b"%32") or may_set_64(source)

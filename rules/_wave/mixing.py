@@ -11,10 +11,11 @@ from migrator.syntax.cpp_definitions import wave_functions
 from .callers import callers, is_spared
 from .calls import GIVE_MASKS, WaveCall, as_passed, wave_call, wave_calls, wave_names
 from .expressions import Expr
+from .hints import COLLECTIVE
 from .ladders import Rung, helper_spans, own_span, rungs, spans_wave, wave_rungs
-from .lanes import Split, in_first_32, names_a_lane, splits, traced_split
+from .lanes import Split, has_rows, in_first_32, is_thread, names_a_lane, splits, traced_split
 from .lookup import meanings, readers
-from .masks import mask_sinks, picks_a_part
+from .masks import ALL_32, mask_sinks, picks_a_part
 from .scope import Scope
 from .unit import HARDWARE, WIDTHS, Unit
 from .values import conditions, is_tested_for_width, may_run, value
@@ -54,7 +55,15 @@ def hardware_use(unit: Unit, scope: Scope) -> Expr | None:
     ladders = [call for call, span in helper_spans(unit, scope) if span == HARDWARE]
     if own_span(unit, scope) == HARDWARE:
         ladders.append(max(wave_rungs(unit, scope), key=lambda rung: rung.span or 0).limit)
-    return next(iter(numbers + ladders), None)
+    return next(iter(numbers + ladders + _collectives(scope)), None)
+
+
+def _collectives(scope: Scope) -> list[Expr]:
+    """CUB's and rocPRIM's reductions and scans, which span the whole wave unless they are given a width."""
+    places = (
+        scope.at(scope.span[0] + each.start(), len(each[0])) for each in COLLECTIVE.finditer(scope.text)
+    )
+    return [place for place in places if may_run(place)]
 
 
 def _is_regrouped(number: Split) -> bool:
@@ -165,7 +174,9 @@ def _ignores_group(unit: Unit, call: WaveCall, assumed: int) -> bool:
         return False
     source = as_passed(call.operand).uncast
     if (lane := value(source)) is not None:
-        return lane in (0, 31)
+        return lane in (0, 31) or (assumed == 32 and lane in (-1, 63, ALL_32))
+    if source.op == "|" and assumed == 32 and value(source.parts[-1]) in (-1, 63, ALL_32):
+        return True  # the wave's last lane, whatever the group
     variable = source.scope.variable(source)
     loop = variable.declaration.outer.field("condition") if variable and variable.declaration else None
     if loop and loop.op == "<" and variable and variable.initial and value(variable.initial) == 0:
@@ -252,10 +263,19 @@ def _fixed_strides(unit: Unit, scope: Scope, assumed: int) -> Iterator[Mix]:
         if counter is None or counter.initial is None or not may_run(step):
             continue
         start = counter.initial.uncast
+        if has_rows(scope) and _is_column(start) and (other := next(iter(_collectives(scope)), None)):
+            yield Mix("lane number", step, assumed, f"`{other.written}`")
         for part in start.parts if start.op == "+" else [start]:
             lane = traced_split(unit, part)
             if lane and lane.is_lane and lane.width == HARDWARE and not _is_lane_tested(unit, step):
                 yield Mix("stride", step, assumed, f"`{lane.expr.written}`")
+
+
+def _is_column(expr: Expr) -> bool:
+    """Whether it is `threadIdx.x` and no more."""
+    return bool(is_thread(expr)) and all(
+        each.uncast.op != "+" for each in (expr, *(m for _, m in meanings(expr)))
+    )
 
 
 def _is_lane_tested(unit: Unit, step: Expr) -> bool:

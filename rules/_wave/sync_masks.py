@@ -16,7 +16,7 @@ from .masks import is_mask, is_narrow
 from .names import role_of
 from .scope import Scope
 from .unit import Unit
-from .values import bits, is_tested_for_width, value
+from .values import bits, is_tested_for_width, may_run, value
 from .width_settings import Setting, setting_value, width_settings
 
 _REMEDY = "Call the `gfx_wave::` function that takes no mask, or pass `gfx_wave::full_mask()` as a `mask64_t`"
@@ -75,7 +75,7 @@ def narrow_masks(unit: Unit, scope: Scope) -> Iterator[NarrowMask]:
         written = as_passed(call.mask)
         if written.scope is not scope:
             continue  # the wrapper chooses the mask, and is judged where it is defined
-        if is_narrow(bits(call.mask)) and not call.is_from_kernel_set:
+        if _has_too_few_bits(unit, call.mask, written) and not call.is_from_kernel_set:
             # A narrow parameter is the wrapper's fault, and a truncated ballot is reported where it is cut.
             if (call.is_direct or is_macro_argument(call.mask)) and not _is_truncated_ballot(unit, written):
                 yield NarrowMask(call, written, None)
@@ -83,6 +83,17 @@ def narrow_masks(unit: Unit, scope: Scope) -> Iterator[NarrowMask]:
             lanes = lanes_of_short_mask(value(call.mask))
             if lanes and (lanes <= 48 or role_of(written.name) != "mask") and not is_spared(unit, scope):
                 yield NarrowMask(call, written, lanes)
+
+
+def _has_too_few_bits(unit: Unit, mask: Expr, written: Expr) -> bool:
+    """Here, or in the pass for 32 lanes, where a type that follows the width has 32."""
+    if is_narrow(bits(mask)):
+        return True
+    if not written.name or 32 not in unit.widths() or not unit.reaches(written.start, 32):
+        return False
+    on_32 = Expr(mask.node, mask.scope.under(unit.device(32)))
+    is_the_same_call = unit.reaches(mask.start, 32) if mask.scope.source is unit.source else False
+    return is_the_same_call and is_narrow(bits(on_32)) and may_run(on_32)
 
 
 def is_macro_argument(mask: Expr) -> bool:
