@@ -1,6 +1,6 @@
 """Runs the rules whose triggers a file holds."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from migrator import files
@@ -26,35 +26,42 @@ class Diagnostic(NamedTuple):
     finding: Finding
 
 
+class Candidate(NamedTuple):
+    source: Source
+    triggers: set[bytes]
+
+
 class Checker:
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._rules = rules
         self._words: dict[Language | None, Words] = {}
 
-    def check(self, project: Project, paths: Iterable[str]) -> list[Diagnostic]:
-        return [diagnostic for path in paths for diagnostic in self.check_file(project, path)]
-
-    def check_file(self, project: Project, path: str) -> list[Diagnostic]:
+    def candidate(self, project: Project, path: str) -> Candidate | None:
+        """The file, if some rule may have a finding in it."""
         language = language_by_name(path)
         if language is None:
-            return []
+            return None
         try:
             data = project.read(path)
         except OSError as error:
             too_large = isinstance(error, files.TooLarge)
             if _is_foreign(project, path) or (too_large and not self._holds_trigger(project, path, language)):
-                return []
+                return None
             raise
         is_unknown = language is Language.TEXT and may_be_any_language(path)
-        if not data or not (found := self._triggers(None if is_unknown else language).found_in(data)):
-            return []
+        words = self._triggers(None if is_unknown else language)
+        if not data or not (found := words.found_in(data)):
+            project.note_lacking(path, words)
+            return None
         source = project.source(path, data)
         if source is None or _is_foreign(project, path):
-            return []
-        return self._run_rules(project, source, found if source.language is language else None)
+            return None
+        if source.language is not language:
+            found = self._triggers(source.language).found_in(source.data)
+        return Candidate(source, found)
 
-    def _run_rules(self, project: Project, source: Source, found: set[bytes] | None) -> list[Diagnostic]:
-        found = found or self._triggers(source.language).found_in(source.data)
+    def check(self, project: Project, candidate: Candidate) -> list[Diagnostic]:
+        source, found = candidate
         rules = [rule for rule in self._rules if not project.settings.ignores_in(source.path, rule.name)]
         comments = suppressions(source)
         # A file is often ignored because it cannot be read, so no rule is tried on it.
@@ -83,7 +90,7 @@ class Checker:
         if language is None:
             return False
         words = self._triggers(language)
-        return words.any_in(head) or any(map(words.any_in, parts))
+        return bool(words.found_in(head)) or any(map(words.found_in, parts))
 
     def _triggers(self, language: Language | None) -> Words:
         """With None, those of every language."""

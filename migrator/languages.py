@@ -47,6 +47,13 @@ _BY_STEM = {
 }
 _STEMS = tuple(_BY_STEM)
 _PLATFORMS = ("hip", "cu", "cl")
+# Most files of a tree have an extension that nothing else in the name can overrule.
+_SETTLED = {
+    f".{spelling}": language
+    for extension, language in _BY_EXTENSION.items()
+    for spelling in (extension, extension.upper())
+    if language in (Language.CPP, Language.PYTHON, Language.SHELL) and extension not in _PLATFORMS
+}
 _TEMPLATE_SUFFIXES = (".in", ".template", ".tmpl", ".j2", ".example")
 # Records of the past, output of a build, and formats that hold no text.
 _LEFT_ALONE_EXTENSIONS = frozenset(
@@ -56,13 +63,13 @@ _LEFT_ALONE_EXTENSIONS = frozenset(
     ).split()
 )
 _HISTORY = ("changelog", "changes", "change_log", "history", "news", "release_notes", "release-notes")
-_GENERATED = ("cmakecache.txt", "compile_commands.json", "cmake_install.cmake", "kokkoscore_config.")
-_LEFT_ALONE_FOLDERS = ("/cmakefiles/", "/changelog/", "/changelogs/", "/release_notes/", "/release-notes/")
+_GENERATED = ("cmakecache.txt", "compile_commands.json", "cmake_install.cmake")
+_LEFT_ALONE_PATH = re.compile(r"/(?:(?:cmakefiles|changelogs?|release[_-]notes)/|kokkoscore_config\.\w+\Z)")
 
 
 def language_by_name(path: str) -> Language | None:
     """None for a file that is left alone, and TEXT where the name does not tell."""
-    return _by_name(path[path.rfind("/") + 1 :].lower())
+    return _SETTLED.get(path[path.rfind(".") :]) or _by_name(path[path.rfind("/") + 1 :].lower())
 
 
 @cache
@@ -94,7 +101,7 @@ def is_report(head: bytes) -> bool:
 
 def language_by_content(path: str, data: bytes, by_name: Language) -> Language | None:
     """The last word on a file that was read. None for one that is left alone."""
-    if any(folder in f"/{path.lower()}" for folder in _LEFT_ALONE_FOLDERS):
+    if _LEFT_ALONE_PATH.search(f"/{path.lower()}"):
         return None
     head = data[:2048].removeprefix(b"\xef\xbb\xbf")
     if head.startswith((b"diff --git ", b"--- a/", b"# CMAKE generated file")) or is_report(head):

@@ -1,7 +1,9 @@
 """Checks files for one run: keeps a failure to its file, and holds back fixes that may not be applied."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import TypeVar
 
 from migrator import files
 from migrator.baseline import Baseline
@@ -17,6 +19,7 @@ from migrator.suppression import suppressions
 from migrator.targets import Scope
 
 _UTF16 = "is UTF-16, which is not edited: save it as UTF-8"
+Answer = TypeVar("Answer")
 
 
 class Screen:
@@ -32,14 +35,23 @@ class Screen:
 
     def check(self, project: Project, paths: Iterable[str]) -> list[Diagnostic]:
         self._accepted_lines, self._obstacles = set(), {}
-        diagnostics = []
-        for path in with_progress(sorted(paths)):
+        # All are searched first, so that a rule's questions about the project need not read them again.
+        candidates = dict(self._for_each(sorted(paths), partial(self._checker.candidate, project)))
+        checked = self._for_each(
+            list(candidates), lambda path: self._checker.check(project, candidates[path])
+        )
+        diagnostics = [each for path, found in checked for each in self._not_in_baseline(path, found)]
+        return [self._vetted(project, diagnostic) for diagnostic in diagnostics]
+
+    def _for_each(
+        self, paths: list[str], ask: Callable[[str], Answer | None]
+    ) -> Iterator[tuple[str, Answer]]:
+        for path in with_progress(paths):
             try:
-                if found := self._checker.check_file(project, path):
-                    diagnostics += self._not_in_baseline(path, found)
+                if answer := ask(path):
+                    yield path, answer
             except Exception as error:
                 self.failures[path] = f"not checked: {describe(error)}"
-        return [self._vetted(project, diagnostic) for diagnostic in diagnostics]
 
     def _not_in_baseline(self, path: str, found: list[Diagnostic]) -> list[Diagnostic]:
         new, accepted = self._baseline.split(path, found) if self._baseline else (found, [])

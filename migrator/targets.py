@@ -12,6 +12,8 @@ from migrator.project.vendored import KOKKOS_MARKER
 from migrator.roots import find_root
 from migrator.settings import SETTINGS_FILE, Settings
 
+_SPECIAL_ENDINGS = ("/", f"/{SETTINGS_FILE}", f"/{KOKKOS_MARKER}")
+
 
 class Scope:
     """The part of one project that a run is about."""
@@ -102,7 +104,7 @@ class Targets:
         elif not listing.by_git and paths and files.is_work_tree(root):
             self.remarks.append(f"Git lists no files in {root}, so those that it ignores were checked too.")
         self.unreadable += [error for error in listing.unreadable if files.is_within(error.filename, folder)]
-        special = [path for path in paths if path.endswith(("/", f"/{SETTINGS_FILE}", f"/{KOKKOS_MARKER}"))]
+        special = [path for path in paths if path.endswith(_SPECIAL_ENDINGS)]
         repositories = tuple(path for path in special if path.endswith("/"))
         copies = tuple(path.removesuffix(KOKKOS_MARKER) for path in special if path.endswith(KOKKOS_MARKER))
         if foreign := repositories + copies:

@@ -27,6 +27,7 @@ MASK_WORDS = (
     *(b"activemask", b"ACTIVEMASK", b"ctive_mask", b"lanemask", b"read_exec"),
     *(b"__popc", b"__ffs", b"__clz", b"__match_a"),
 )
+MASK_NAMES = (b"FULL_MASK", b"FINAL_MASK", b"LANE_MASK", b"ACTIVE_MASK", b"full_mask", b"FullMask")
 SYNC_CALLS = (b"any_sync", b"all_sync", b"__reduce_", b"syncwarp", b"gfx_wave::")
 GFX9_INSTRUCTIONS = (b"row_bcast", b"_dpp", b"Dpp", b"0, exec")
 WAVE_CALLS = (*SHUFFLES_AND_VOTES, b"warpSize", b"lane_id", b"reqd_sub_group", *GFX9_INSTRUCTIONS)

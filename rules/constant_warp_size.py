@@ -29,6 +29,7 @@ from collections.abc import Iterable, Iterator
 
 from migrator.findings import Finding, Level
 from migrator.project.tree import Project
+from migrator.search import holds
 from migrator.source import Source
 
 from ._triggers import in_gpu_code
@@ -43,11 +44,11 @@ TRIGGERS = in_gpu_code(
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
-    if not re.search(
-        rb"warpSize(?<![.\w]warpSize)|WA(?:RP|VE|VEFRONT)_?SIZE|WARP_THREADS|rocprim::", source.data
-    ):
-        return ()
-    return examine(source, project, _find, rewrites=True) + examine(source, project, queried_widths)
+    is_named = holds(source.data, b"WARP_SIZE", b"WARPSIZE", b"WAVE_SIZE", b"WAVEFRONT_SIZE")
+    if is_named or re.search(rb"warpSize(?<![.\w]warpSize)", source.data):
+        yield from examine(source, project, _find, rewrites=True)
+    if is_named or holds(source.data, b"WARP_THREADS", b"warp_size(", b"wavefront::size"):
+        yield from examine(source, project, queried_widths)
 
 
 def _find(unit: Unit) -> Iterator[Finding]:

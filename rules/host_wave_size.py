@@ -32,10 +32,11 @@ from ._triggers import TARGET_WORDS, WIDTH_WORDS, in_cpp
 TRIGGERS = in_cpp(*WIDTH_WORDS, *TARGET_WORDS)
 
 _WIDTH_NAMES = (
-    *(b"arpSize", b"arp_size", b"WAVE_S", b"WAVE_W", b"WAVE_L", b"WAVE_M", b"WAVEFRONT_"),
+    *(b"arpSize", b"arp_size", b"WAVEFRONT_"),
+    *(b"WAVE_SIZE", b"WAVE_SZ", b"WAVE_SHIFT", b"WAVE_WIDTH", b"WAVE_LANES", b"WAVE_LEN", b"WAVE_MASK"),
     *(b"aveSize", b"ave_size", b"avefrontS", b"avefront_s", b"avefront::", b"avefront_w", b"avefrontW"),
 )
-_OTHERS = (rb"WARP(?!E[DR]|ING)", rb"<<<[^<;]*,[^;]*>>>\s*\(")
+_OTHERS = (rb"WARP(?![A-RT-Z])", rb"<<<[^<;]*,[^;]*>>>\s*\(")
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:

@@ -21,25 +21,20 @@ Unsafe. The whole function is rewritten onto the kernel set, or not at all. Code
 keeps them, by an explicit width.
 """
 
-import re
 from collections.abc import Iterable
 
 from migrator.findings import Finding
 from migrator.project.tree import Project
-from migrator.search import holds
 from migrator.source import Source
 
-from ._triggers import SHUFFLES_AND_VOTES, SYNC_CALLS, in_gpu_code
-from ._wave.hints import may_shuffle_or_vote
+from ._triggers import MASK_NAMES, SHUFFLES_AND_VOTES, SYNC_CALLS, in_gpu_code
+from ._wave.hints import may_pass_sync_mask
 
-TRIGGERS = in_gpu_code(
-    *SHUFFLES_AND_VOTES, *SYNC_CALLS, b"WARP", b"Warp", b"FULL_MASK", b"full_mask", b"FullMask"
-)
+TRIGGERS = in_gpu_code(*SHUFFLES_AND_VOTES, *SYNC_CALLS, b"WARP", b"Warp", *MASK_NAMES)
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
-    data = source.data
-    if not (may_shuffle_or_vote(source) or holds(data, *SYNC_CALLS) or re.search(rb"0[xX][fF']{9}", data)):
+    if not may_pass_sync_mask(source):
         return ()
     # Most files with a trigger end above, and the analysis takes long to import.
     from ._wave.examining import examine

@@ -37,7 +37,7 @@ from migrator.source import Source
 from ._triggers import MASK_WORDS, in_gpu_code
 from ._wave.calls import MASK_BUILTINS, wave_names
 from ._wave.examining import examine
-from ._wave.hints import may_shuffle_or_vote
+from ._wave.hints import may_shuffle_or_vote, may_use_masks
 from ._wave.masks import NARROW_COUNTS, Sink, narrow_shifts, truncations
 from ._wave.unit import Unit
 
@@ -51,7 +51,7 @@ def check(source: Source, project: Project) -> Iterable[Finding]:
     data = source.data
     votes = holds(data, b"allot", b"BALLOT") and may_shuffle_or_vote(source)
     numbers_lanes = holds(data, b"warpSize", b"lane_id")
-    if not (votes or holds(data, *MASK_WORDS) or (numbers_lanes and re.search(_LANE_BIT, data))):
+    if not (votes or may_use_masks(source) or (numbers_lanes and re.search(_LANE_BIT, data))):
         return ()
     return examine(source, project, _find, rewrites=True)
 

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -29,10 +30,17 @@ def _resolve(project: Project, folder: str, written: str) -> str | None:
     beside = posixpath.normpath(posixpath.join(folder, written))
     if not beside.startswith("..") and project.exists(beside):
         return beside
-    ending = "/" + written.rpartition("../")[2]
-    candidates = _paths_by_name(project).get(written.rpartition("/")[2], ())
-    fitting = [path for path in candidates if f"/{path}".removesuffix(".in").endswith(ending)]
-    return max(fitting, key=lambda path: len(posixpath.commonprefix([path, folder + "/"])), default=None)
+    fitting, inside = _ending_in(project, "/" + written.rpartition("../")[2]), f"{folder}/"
+    # In sorted order, the path that shares most with this folder is next to it.
+    place = bisect_left(fitting, inside)
+    shared = (posixpath.commonprefix([path, inside]) for path in fitting[max(0, place - 1) : place + 1])
+    return fitting[bisect_left(fitting, max(shared, key=len))] if fitting else None
+
+
+@remembered
+def _ending_in(project: Project, ending: str) -> list[str]:
+    candidates = _paths_by_name(project).get(ending.rpartition("/")[2], ())
+    return [path for path in candidates if f"/{path}".removesuffix(".in").endswith(ending)]
 
 
 @remembered

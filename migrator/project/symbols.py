@@ -17,16 +17,10 @@ KERNEL_SET_FOLDER = "gfx_wave/"
 _ABOUT_WAVES = re.compile(
     r"(?i)warp_?size|wave(?:front)?_?size|shfl|ballot|(?:active|lane|full|warp|final)_?mask"
 )
+# Each holds a rule's trigger, so a run on the whole tree has already ruled out most headers.
 _WAVE_HEADER_WORDS = (
-    b"WARP",
-    b"arpSize",
-    b"arp_size",
-    b"WAVE",
-    b"shfl",
-    b"SHFL",
-    b"allot",
-    b"_MASK",
-    b"anemask",
+    *(b"WARP", b"warpSize", b"WarpSize", b"warp_size", b"WAVE", b"shfl", b"SHFL", b"allot"),
+    *(b"FULL_MASK", b"FINAL_MASK", b"LANE_MASK", b"ACTIVE_MASK", b"lanemask"),
 )
 
 

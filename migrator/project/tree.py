@@ -1,13 +1,15 @@
 """A project's files, as they are on disk or as the fixes so far would leave them."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from itertools import filterfalse
 
 from migrator import files
 from migrator.languages import Language, language_by_content, language_by_name
 from migrator.memo import Memo, remembered
-from migrator.search import search_for
+from migrator.search import Words, search_for
 from migrator.settings import Settings
 from migrator.source import Source
 
@@ -34,6 +36,7 @@ class Project(Memo):
         self._sources: dict[str, Source] = {}
         self._listing: files.Listing | None = None
         self._searched = _KeptContents()
+        self._lacking: defaultdict[Words, list[str]] = defaultdict(list)
 
     def with_edits(self, edited: Mapping[str, bytes]) -> "Project":
         project = Project(self.root, self.settings, {**self.edited, **edited})
@@ -95,6 +98,10 @@ class Project(Memo):
             self._sources[path] = Source(path, data, language)
         return self._sources[path]
 
+    def note_lacking(self, path: str, words: Words) -> None:
+        """Spares later searches a file that holds none of the words."""
+        self._lacking[words].append(path)
+
     def search(self, words: Iterable[bytes], languages: Iterable[Language]) -> Iterator[Source]:
         """The files that hold one of the words. Scripts that only their content reveals are under TEXT."""
         groups = self.paths_by_language()
@@ -102,9 +109,10 @@ class Project(Memo):
 
     def search_in(self, words: Iterable[bytes], paths: Iterable[str]) -> Iterator[Source]:
         wanted, kept = search_for(*words), self._searched.by_path
-        for path in paths:
+        lacking = {path for each, spared in self._lacking.items() if each.covers(wanted) for path in spared}
+        for path in filterfalse(lacking.__contains__, paths):
             data = self.edited[path] if path in self.edited else kept.get(path) or self._read_and_keep(path)
-            if data and wanted.any_in(data) and (source := self.source(path, data)):
+            if data and wanted.found_in(data) and (source := self.source(path, data)):
                 yield source
 
     def _read_and_keep(self, path: str) -> bytes | None:

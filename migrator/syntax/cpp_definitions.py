@@ -127,8 +127,9 @@ def definitions(source: Source, name: str) -> list[Definition]:
 
 def _declaration(source: Source, start: int, name: str) -> Definition | None:
     text = statements(source)
-    mark = _AFTER_NAME.match(text, start + len(name))
-    if mark is None or text[start : start + 1].isspace():
+    is_in_directive = text[start : start + 1].isspace()
+    mark = None if is_in_directive else _AFTER_NAME.match(text, start + len(name))
+    if mark is None:
         return None
     before = decode(text[statement_start(source, start) : start])
     if before.split()[-1:] == ["using"]:

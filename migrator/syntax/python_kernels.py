@@ -3,6 +3,7 @@
 import re
 
 from migrator.languages import Language
+from migrator.memo import remembered
 from migrator.source import Source
 
 _COMMENT_OR_STRING = (
@@ -11,7 +12,12 @@ _COMMENT_OR_STRING = (
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
-def kernels_in(source: Source) -> Source:
+def gpu_code(source: Source) -> Source:
+    return source if source.language is Language.CPP else _kernels_in(source)
+
+
+@remembered
+def _kernels_in(source: Source) -> Source:
     """The file as C++, at the same offsets: all is blank but the strings that hold code."""
     text = bytearray(source.data.translate(_BLANKS))
     runs: list[list[re.Match[bytes]]] = []

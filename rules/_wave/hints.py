@@ -7,13 +7,15 @@ from migrator.memo import remembered
 from migrator.search import holds, search_for
 from migrator.source import Source
 from migrator.syntax.cpp_words import words_of
+from migrator.syntax.python_kernels import gpu_code
 
 from .._triggers import (
     GFX9_INSTRUCTIONS,
-    LAUNCH_WORDS,
+    MASK_WORDS,
     SHUFFLES_AND_VOTES,
     SPLITS_BY_64,
     STEPS_OF_64,
+    SYNC_CALLS,
     WAVE_CALLS,
 )
 from .names import role_of
@@ -26,7 +28,11 @@ _SHUFFLE_OR_VOTE = re.compile(
     rb"shfl(?:up|down|xor|sync|(?![a-z]))|SHFL(?:UP|DOWN|XOR|SYNC|(?![A-Z]))"
     rb"|(?<=__b)allot|(?:(?<=[bB])allot|BALLOT)\w*\s*[(<]"
 )
-_LANE_NUMBER = re.compile(rb"(?<![.>])warpSize|lane_id|x (?:& (?:63|0x3[fF])|% 64|>> 6)(?!\d)")
+_LANE_NUMBER = re.compile(
+    rb"(?<![.>])warpSize|lane_id|(?:(?<=Idx[._])|(?<=[iI]d)|(?<=_inde))x (?:& (?:63|0x3[fF])|% 64|>> 6)(?!\d)"
+)
+_ON_A_MASK = re.compile(rb"(?:__popc|__ffs|__clz|__match_a(?:ny|ll))(?:ll|_sync)?\s*\(|[^_ ]")
+_SYNC_CALL = re.compile(rb"__reduce_\w+_sync|[^_ ]")
 _SPLIT_BY_NAME = re.compile(rb"Idx\.x ?[%&] ?\(?[\w:]*(?:WarpSize|WA(?:RP|VE)_SIZE)")
 COLLECTIVE = re.compile(rb"(?:cub::Warp(?:Reduce|Scan)|rocprim::warp_(?:reduce|scan))<[^,<>;]*>")
 # In assembly, in a helper's name, or as the control word of a DPP move.
@@ -41,11 +47,23 @@ _REACH = 400  # from a width's name to its value
 
 @remembered
 def may_shuffle_or_vote(source: Source) -> bool:
-    return _confirms(source.data, SHUFFLES_AND_VOTES, _SHUFFLE_OR_VOTE)
+    return _confirms(source, SHUFFLES_AND_VOTES, _SHUFFLE_OR_VOTE)
 
 
-def _confirms(data: bytes, triggers: tuple[bytes, ...], pattern: re.Pattern[bytes]) -> bool:
-    return any(pattern.match(data, at) for at in search_for(*triggers).starts_in(data))
+def may_use_masks(source: Source) -> bool:
+    return _confirms(source, MASK_WORDS, _ON_A_MASK)
+
+
+def may_pass_sync_mask(source: Source) -> bool:
+    if may_shuffle_or_vote(source) or _confirms(source, SYNC_CALLS, _SYNC_CALL):
+        return True
+    lines = (source.line(ones.start()) for ones in re.finditer(rb"0[xX][fF']{9}", source.data))
+    return any(re.search(rb"(?i)mask|lane|\(", line) for line in lines)
+
+
+def _confirms(source: Source, triggers: tuple[bytes, ...], pattern: re.Pattern[bytes]) -> bool:
+    places = search_for(*triggers).starts_in(source.data)
+    return any(pattern.match(gpu_code(source).data, at) for at in places)
 
 
 @remembered
@@ -60,13 +78,22 @@ def may_set_64(source: Source) -> bool:
     # Each pattern starts with one byte, which makes its search fast.
     numbers = (each.start() for number in _SIXTY_FOUR for each in re.finditer(number + _AS_A_VALUE, data))
     leads = (data[max(0, at - _REACH) : at] for at in numbers if data[at - 1 : at] in b" \t=({?,")
-    return any(holds(lead.lower(), *_WIDTH_NAME) and any(map(role_of, words_of(lead))) for lead in leads)
+    return any(map(_may_name_a_width, leads))
+
+
+def _may_name_a_width(lead: bytes) -> bool:
+    """A function's result and a constructor's argument are named before their statement."""
+    statement = lead[max(lead.rfind(b";"), lead.rfind(b"}")) + 1 :]
+    named = lead if b"return" in statement or b"const" in statement else statement
+    return holds(named.lower(), *_WIDTH_NAME) and any(map(role_of, words_of(named)))
 
 
 @remembered
 def may_mix(source: Source) -> bool:
     data = source.data
-    if may_shuffle_or_vote(source) or _confirms(data, (b"warpSize", b"lane_id", *SPLITS_BY_64), _LANE_NUMBER):
+    if may_shuffle_or_vote(source) or _confirms(
+        source, (b"warpSize", b"lane_id", *SPLITS_BY_64), _LANE_NUMBER
+    ):
         return True
     if source.language is Language.PYTHON or not holds(data, b"hreadIdx", b"get_local_", b"sub_group"):
         return False
@@ -85,7 +112,8 @@ def may_pick_by_name(source: Source) -> bool:
 
 def may_pass_64(source: Source) -> bool:
     data = source.data
-    return holds(data, *LAUNCH_WORDS, b"__global__") and bool(ARGUMENT_OF_64.search(data))
+    launches = holds(data, b"hipLaunchKernelGGL", b"__global__") or re.search(rb">>>[\s\\]*\(", data)
+    return bool(launches) and bool(ARGUMENT_OF_64.search(data))
 
 
 def may_need_gfx9(source: Source) -> bool:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from migrator.data.gpus import Gpu, gpus
-from migrator.languages import Language
 from migrator.memo import Memo, remembered
 from migrator.project.compilation import Compilation
 from migrator.project.gpu_build import Targets, declared_gpus, targets_of
@@ -16,7 +15,7 @@ from migrator.source import Source, encode
 from migrator.syntax.cpp_functions import Function, function_at, head
 from migrator.syntax.cpp_words import vocabulary
 from migrator.syntax.preprocessor import directives
-from migrator.syntax.python_kernels import kernels_in
+from migrator.syntax.python_kernels import gpu_code
 
 from .expressions import Expr
 from .scope import Scope, scope_of
@@ -38,7 +37,7 @@ class Unit(Memo):
         super().__init__()
         self.project = project
         self.file = file
-        self.source = file if file.language is Language.CPP else kernels_in(file)
+        self.source = gpu_code(file)
         self.symbols = Symbols(project, self.source)
 
     def release(self) -> None:
