@@ -26,42 +26,41 @@ class Diagnostic(NamedTuple):
     finding: Finding
 
 
-class Candidate(NamedTuple):
-    source: Source
-    triggers: set[bytes]
-
-
 class Checker:
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._rules = rules
         self._words: dict[Language | None, Words] = {}
 
-    def candidate(self, project: Project, path: str) -> Candidate | None:
-        """The file, if some rule may have a finding in it."""
+    def triggers_in(self, project: Project, path: str) -> set[bytes]:
         language = language_by_name(path)
         if language is None:
-            return None
+            return set()
         try:
             data = project.read(path)
         except OSError as error:
             too_large = isinstance(error, files.TooLarge)
             if _is_foreign(project, path) or (too_large and not self._holds_trigger(project, path, language)):
-                return None
+                return set()
             raise
         is_unknown = language is Language.TEXT and may_be_any_language(path)
         words = self._triggers(None if is_unknown else language)
-        if not data or not (found := words.found_in(data)):
+        found = words.found_in(data or b"")
+        if not found:
             project.note_lacking(path, words)
-            return None
-        source = project.source(path, data)
-        if source is None or _is_foreign(project, path):
-            return None
-        if source.language is not language:
-            found = self._triggers(source.language).found_in(source.data)
-        return Candidate(source, found)
+        return found
 
-    def check(self, project: Project, candidate: Candidate) -> list[Diagnostic]:
-        source, found = candidate
+    def check(self, project: Project, path: str, triggers: set[bytes]) -> list[Diagnostic]:
+        source = project.source(path, project.read(path))
+        if source is None or _is_foreign(project, path):
+            return []
+        if source.language is not language_by_name(path):
+            triggers = self._triggers(source.language).found_in(source.data)
+        diagnostics = self._run_rules(project, source, triggers)
+        if not diagnostics:
+            project.release(source)
+        return diagnostics
+
+    def _run_rules(self, project: Project, source: Source, found: set[bytes]) -> list[Diagnostic]:
         rules = [rule for rule in self._rules if not project.settings.ignores_in(source.path, rule.name)]
         comments = suppressions(source)
         # A file is often ignored because it cannot be read, so no rule is tried on it.

@@ -36,16 +36,12 @@ class Screen:
     def check(self, project: Project, paths: Iterable[str]) -> list[Diagnostic]:
         self._accepted_lines, self._obstacles = set(), {}
         # All are searched first, so that a rule's questions about the project need not read them again.
-        candidates = dict(self._for_each(sorted(paths), partial(self._checker.candidate, project)))
-        checked = self._for_each(
-            list(candidates), lambda path: self._checker.check(project, candidates[path])
-        )
+        hits = dict(self._for_each(sorted(paths), partial(self._checker.triggers_in, project)))
+        checked = self._for_each(list(hits), lambda path: self._checker.check(project, path, hits[path]))
         diagnostics = [each for path, found in checked for each in self._not_in_baseline(path, found)]
         return [self._vetted(project, diagnostic) for diagnostic in diagnostics]
 
-    def _for_each(
-        self, paths: list[str], ask: Callable[[str], Answer | None]
-    ) -> Iterator[tuple[str, Answer]]:
+    def _for_each(self, paths: list[str], ask: Callable[[str], Answer]) -> Iterator[tuple[str, Answer]]:
         for path in with_progress(paths):
             try:
                 if answer := ask(path):

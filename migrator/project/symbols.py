@@ -22,6 +22,35 @@ _WAVE_HEADER_WORDS = (
     *(b"WARP", b"warpSize", b"WarpSize", b"warp_size", b"WAVE", b"shfl", b"SHFL", b"allot"),
     *(b"FULL_MASK", b"FINAL_MASK", b"LANE_MASK", b"ACTIVE_MASK", b"lanemask"),
 )
+_SETS_KEPT = 16
+
+
+class Included(Memo):
+    """All that some includes bring in. Thousands of generated files may share one."""
+
+    def __init__(self, project: Project, direct: tuple[Source, ...]) -> None:
+        super().__init__()
+        found = dict.fromkeys(direct)
+        self.headers = list(found)
+        for source in self.headers:
+            for header in _included_by(project, source):
+                if header not in found:
+                    found[header] = None
+                    self.headers.append(header)
+
+    @remembered
+    def definitions(self, name: str, is_called: bool) -> list[Definition]:
+        return _among(self.headers, name, is_called)
+
+
+def _included_by(project: Project, source: Source) -> tuple[Source, ...]:
+    """The kernel set is known by name instead."""
+    return tuple(header for _, header in includes(project, source) if KERNEL_SET_FOLDER not in header.path)
+
+
+@remembered
+def _recent(project: Project) -> dict[tuple[Source, ...], Included]:
+    return {}
 
 
 class Symbols(Memo):
@@ -31,15 +60,18 @@ class Symbols(Memo):
         self.source = source
 
     @remembered
+    def included(self) -> Included:
+        recent, direct = _recent(self.project), _included_by(self.project, self.source)
+        included = recent.pop(direct, None) or Included(self.project, direct)
+        recent[direct] = included
+        if len(recent) > _SETS_KEPT:
+            del recent[next(iter(recent))]
+        return included
+
+    @remembered
     def headers(self) -> list[Source]:
-        """All that the file includes, directly or not. The kernel set is known by name instead."""
-        seen, found = {self.source.path}, [self.source]
-        for source in found:
-            for _, header in includes(self.project, source):
-                if header.path not in seen and KERNEL_SET_FOLDER not in header.path:
-                    seen.add(header.path)
-                    found.append(header)
-        return found[1:]
+        """All that the file includes, directly or not."""
+        return [each for each in self.included().headers if each.path != self.source.path]
 
     def own(self, name: str) -> list[Definition]:
         return definitions(self.source, name)
@@ -47,7 +79,8 @@ class Symbols(Memo):
     @remembered
     def elsewhere(self, name: str, is_called: bool = False) -> list[Definition]:
         """In the headers that the file includes; failing that, in any header of the project."""
-        found = _among(self.headers(), name, is_called)
+        defined = self.included().definitions(name, is_called)
+        found = [each for each in defined if each.source.path != self.source.path]
         if found or not _ABOUT_WAVES.search(name) or name in ("warpSize", *WAVEFRONT_MACROS):
             return found
         return [each for each in _in_any_header(self.project, name) if each.source.path != self.source.path]

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import filterfalse
+from weakref import WeakValueDictionary
 
 from migrator import files
 from migrator.languages import Language, language_by_content, language_by_name
@@ -34,6 +35,7 @@ class Project(Memo):
         self.edited = edited or {}
         self.utf16: set[str] = set()  # these are read as UTF-8, so no edit fits them
         self._sources: dict[str, Source] = {}
+        self._released: WeakValueDictionary[str, Source] = WeakValueDictionary()
         self._listing: files.Listing | None = None
         self._searched = _KeptContents()
         self._lacking: defaultdict[Words, list[str]] = defaultdict(list)
@@ -85,6 +87,8 @@ class Project(Memo):
 
     def source(self, path: str, data: bytes | None = None) -> Source | None:
         """None for a file that is missing, unreadable, binary or left alone. Pass `data` if it is at hand."""
+        if path not in self._sources and (in_use := self._released.get(path)):
+            self._sources[path] = in_use
         if path not in self._sources:
             by_name = language_by_name(path)
             if by_name and data is None:
@@ -97,6 +101,10 @@ class Project(Memo):
                 return None
             self._sources[path] = Source(path, data, language)
         return self._sources[path]
+
+    def release(self, source: Source) -> None:
+        """Frees a file, unless some answer refers to it: few are asked about again."""
+        self._released[source.path] = self._sources.pop(source.path)
 
     def note_lacking(self, path: str, words: Words) -> None:
         """Spares later searches a file that holds none of the words."""

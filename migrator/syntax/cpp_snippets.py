@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 # What the C++ grammar does not know. Each is replaced by filler of the same length.
 _FOREIGN = re.compile(
-    rb"(?=[A-Z_$%#<\\\[]|\s+#)"  # only makes the search faster
+    rb"(?=[A-Z_$%#<\\\[]|(?<=\w)\s+#)"  # only makes the search faster
     rb"(?:(?P<lambda>\b[A-Z_]+_LAMBDA\b)|(?P<name>\$\{\w+\}|%\(\w+\)[sd]|(?<=\w)\s*##\s*)|<<<[^;]*?>>>|\\"
     rb"|\b(?:__(?:shared|device|host|constant|restrict|forceinline)__|__(?:global|local|private|restrict)"
     rb"|[A-Z_]+_(?:DEVICE|UNROLL|SHARED)|ROCPRIM_IF_CONSTEXPR)\b(?!\s*[,;)])|\b_Pragma\s*\([^()]*\)"

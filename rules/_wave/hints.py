@@ -41,7 +41,7 @@ ONLY_ON_64 = re.compile(
 )
 ARGUMENT_OF_64 = re.compile(rb"64(?<=[<(, ]64)(?<![-+*/%=&|^?:] 64)[uU]?(?=\s*[,>)])")
 QUOTED_TARGET = re.compile(rb"""gfx(?<=["']gfx)\d""")
-_A_WIDTH = re.compile(rb"(?i)wa(?:rp|ve)\w{0,16}(?:32|64|\W*[=(])")
+_A_WIDTH = re.compile(rb"(?i)wa(?:rp|ve)(?:front)?(?:_?(?:size|sz|width|32|64)|\s*=)")
 _REACH = 400  # from a width's name to its value
 
 

@@ -7,6 +7,7 @@ from migrator.data.gpus import Gpu
 from migrator.memo import remembered
 from migrator.project.compilation import Compilation
 from migrator.project.gpu_macros import Pass
+from migrator.project.symbols import Included
 from migrator.project.tree import Project
 from migrator.search import holds
 from migrator.source import Source, decode, encode
@@ -72,6 +73,16 @@ def _made_from(source: Source, seed: str) -> set[str]:
     return found
 
 
+@remembered
+def _seeds_in(included: Included) -> frozenset[str]:
+    return frozenset(name for header in included.headers for name in _seeds(header))
+
+
+@remembered
+def _made_in(included: Included, seed: str) -> set[str]:
+    return {name for header in included.headers for name in _made_from(header, seed)}
+
+
 def _in_target_branches(source: Source) -> set[str]:
     """The constants that are 32 or 64 under a condition, whatever their names."""
     pattern = re.compile(rb"(\w+)[ \t=]+\Z")
@@ -85,11 +96,12 @@ def _in_target_branches(source: Source) -> set[str]:
 @remembered
 def _suspects(unit: Unit) -> list[str]:
     """By the text alone: the widths, and what is made from them, that host code here may read."""
-    source, files = unit.source, (unit.source, *unit.symbols.headers())
-    seeds = {name for each in files for name in _seeds(each)}
+    source, included = unit.source, unit.symbols.included()
+    seeds = _seeds(source) | _seeds_in(included)
     if holds(source.data, *_DEVICE_ONLY):
         seeds |= _in_target_branches(source)
-    names = seeds | {name for each in files for seed in seeds for name in _made_from(each, seed)}
+    made = (_made_from(source, seed) | _made_in(included, seed) for seed in seeds)
+    names = seeds.union(*made).intersection(vocabulary(source).words) if seeds else ()
     holders = ((name, function_at(source, at)) for name in names for at in vocabulary(source).places(name))
     return sorted({name for name, function in holders if function and may_be_host(source, function)})
 
