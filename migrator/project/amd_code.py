@@ -27,13 +27,14 @@ from migrator.source import Source
 from migrator.syntax.preprocessor import code
 
 _AMD_WORDS = (
-    *(b"hip", b"HIP", b"ROCM", b"rocm", b"rocprim", b"amdgcn", b"AMDGCN", b"__gfx", b"__GFX"),
+    *(b"hip", b"HIP", b"ROCM", b"rocm", b"rocprim", b"amdgcn", b"AMDGCN", b"__gfx", b"__GFX", b"gfx"),
     *(b"_AMD_G", b"_ARCH_VEGA", b"_ARCH_NAVI", b"unsafeAtomicAdd"),
 )
 # Tried only where one of those words starts.
 _AMD_SIGN = re.compile(
     rb"(?<![a-z])hip(?:/|[A-Z]\w)|(?<=is_)hip|(?<=version\.)hip|(?<![A-Z])HIP(?:_(?!CUDA)|CC|SYCL|\b)"
     rb"|ROCM|roc(?:prim|m)|amdgcn|AMDGCN|__gfx\d|__GFX\d|_AMD_G|_ARCH_(?:VEGA|NAVI)|unsafeAtomicAdd"
+    rb"""|(?<=["'])gfx\d"""
 )
 _NVIDIA_ONLY = re.compile(
     rb'asm[^;"]{0,40}"[^;]{0,200}?(?:\.(?:sync|aligned|global|shared|[usbf](?:16|32|64))\b|%%?laneid)'

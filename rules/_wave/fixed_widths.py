@@ -15,7 +15,7 @@ from migrator.syntax.cpp_words import vocabulary
 from migrator.syntax.preprocessor import code, directive_at
 
 from .lookup import definitions
-from .mixing import Mix
+from .mix import Mix
 from .names import NAMES_A_WIDTH, role_of
 from .python_widths import python_widths
 from .sub_groups import required_sizes

@@ -28,9 +28,11 @@ _SHUFFLE_OR_VOTE = re.compile(
     rb"shfl(?:up|down|xor|sync|(?![a-z]))|SHFL(?:UP|DOWN|XOR|SYNC|(?![A-Z]))"
     rb"|(?<=__b)allot|(?:(?<=[bB])allot|BALLOT)\w*\s*[(<]"
 )
+_LANE_WORDS = (b"warpSize", b"lane_id", *SPLITS_BY_64)
 _LANE_NUMBER = re.compile(
     rb"(?<![.>])warpSize|lane_id|(?:(?<=Idx[._])|(?<=[iI]d)|(?<=_inde))x (?:& (?:63|0x3[fF])|% 64|>> 6)(?!\d)"
 )
+# Of these triggers, only the builtins have look-alikes, such as `__popcount` and Python's `__reduce__`.
 _ON_A_MASK = re.compile(rb"(?:__popc|__ffs|__clz|__match_a(?:ny|ll))(?:ll|_sync)?\s*\(|[^_ ]")
 _SYNC_CALL = re.compile(rb"__reduce_\w+_sync|[^_ ]")
 _SPLIT_BY_NAME = re.compile(rb"Idx\.x ?[%&] ?\(?[\w:]*(?:WarpSize|WA(?:RP|VE)_SIZE)")
@@ -57,8 +59,9 @@ def may_use_masks(source: Source) -> bool:
 def may_pass_sync_mask(source: Source) -> bool:
     if may_shuffle_or_vote(source) or _confirms(source, SYNC_CALLS, _SYNC_CALL):
         return True
-    lines = (source.line(ones.start()) for ones in re.finditer(rb"0[xX][fF']{9}", source.data))
-    return any(re.search(rb"(?i)mask|lane|\(", line) for line in lines)
+    places = (ones.start() for ones in re.finditer(rb"0[xX][fF']{9}", source.data))
+    statements = (source.data[max(0, at - _REACH) : at].rpartition(b";")[2] for at in places)
+    return any(re.search(rb"(?i)mask|lane|\(", statement) for statement in statements)
 
 
 def _confirms(source: Source, triggers: tuple[bytes, ...], pattern: re.Pattern[bytes]) -> bool:
@@ -91,9 +94,7 @@ def _may_name_a_width(lead: bytes) -> bool:
 @remembered
 def may_mix(source: Source) -> bool:
     data = source.data
-    if may_shuffle_or_vote(source) or _confirms(
-        source, (b"warpSize", b"lane_id", *SPLITS_BY_64), _LANE_NUMBER
-    ):
+    if may_shuffle_or_vote(source) or _confirms(source, _LANE_WORDS, _LANE_NUMBER):
         return True
     if source.language is Language.PYTHON or not holds(data, b"hreadIdx", b"get_local_", b"sub_group"):
         return False

@@ -2,100 +2,22 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
 
-from migrator.memo import remembered
 from migrator.project.gpu_macros import Pass
 from migrator.syntax.cpp_definitions import wave_functions
 
-from .callers import callers, is_spared
-from .calls import GIVE_MASKS, WaveCall, as_passed, wave_call, wave_calls, wave_names
-from .expressions import Expr
-from .hints import COLLECTIVE
+from .callers import is_spared
+from .calls import WaveCall, as_passed, wave_call, wave_calls, wave_names
+from .counting import callers_widths, hardware_use, lane_splits, whole_vote
 from .ladders import Rung, helper_spans, own_span, rungs, spans_wave, wave_rungs
-from .lanes import Split, has_rows, in_first_32, is_thread, names_a_lane, splits, traced_split
-from .lookup import meanings, readers
-from .masks import ALL_32, mask_sinks, picks_a_part
+from .lanes import Split, in_first_32, traced_split
+from .lookup import meanings
+from .masks import ALL_32
+from .mix import Mix
 from .scope import Scope
-from .unit import HARDWARE, WIDTHS, Unit
-from .values import conditions, is_tested_for_width, may_run, value
-
-_STRIDE = {lanes: re.compile(rb"(\+=) ?%d[uU]? ?\)" % lanes) for lanes in WIDTHS}
-_SHARE = {lanes: re.compile(rb"\* ?%d\b|\b%d ?\*" % (lanes, lanes)) for lanes in WIDTHS}
-
-
-class Mix(NamedTuple):
-    kind: Literal[
-        "short ladder",
-        "unread ladder",
-        "broadcast",
-        "lane number",
-        "first thread",
-        "share",
-        "last lane",
-        "far shuffle",
-        "stride",
-        "branch",
-    ]
-    expr: Expr
-    assumed: int
-    other: str = ""  # the code that uses the hardware's width
-    cause: Expr | None = None  # what sets the assumed width
-
-
-def lane_splits(unit: Unit, scope: Scope, width: int) -> list[Split]:
-    found = (split for split in splits(unit, scope) if split.width == width)
-    return [split for split in found if width == HARDWARE or names_a_lane(split)]
-
-
-@remembered
-def hardware_use(unit: Unit, scope: Scope) -> Expr | None:
-    """Something that shows that the function means the hardware's wave."""
-    numbers = [split.expr for split in lane_splits(unit, scope, HARDWARE) if not _is_regrouped(split)]
-    ladders = [call for call, span in helper_spans(unit, scope) if span == HARDWARE]
-    if own_span(unit, scope) == HARDWARE:
-        ladders.append(max(wave_rungs(unit, scope), key=lambda rung: rung.span or 0).limit)
-    return next(iter(numbers + ladders + _collectives(scope)), None)
-
-
-def _collectives(scope: Scope) -> list[Expr]:
-    """CUB's and rocPRIM's reductions and scans, which span the whole wave unless they are given a width."""
-    places = (
-        scope.at(scope.span[0] + each.start(), len(each[0])) for each in COLLECTIVE.finditer(scope.text)
-    )
-    return [place for place in places if may_run(place)]
-
-
-def _is_regrouped(number: Split) -> bool:
-    """`__lane_id() % 32` counts in groups of 32 on purpose."""
-    return any(
-        use.outer.op in ("%", "&", "/", ">>") and value(use.outer.parts[-1]) for use in readers(number.expr)
-    )
-
-
-def whole_vote(unit: Unit, scope: Scope) -> Expr | None:
-    """A ballot of the whole wave, unless the function picks its own group's bits out of one."""
-    sinks = mask_sinks(scope)
-    if "to_group32" in scope.words or picks_a_part(scope):
-        return None
-    votes = [
-        call for call in wave_calls(scope) if call.kind in GIVE_MASKS and not in_first_32(unit, call.expr)
-    ]
-    is_counted = any(sink.kind not in ("test", "comparison", "variable") for sink in sinks)
-    return votes[0].expr if votes and is_counted else None
-
-
-@remembered
-def callers_widths(unit: Unit, scope: Scope) -> dict[int, str]:
-    """The widths by which the function's callers count lanes, each with one place that does."""
-    found: dict[int, str] = {}
-    for user, caller in callers(unit, scope.function, 64) if scope.function else ():
-        for split in splits(user, caller):
-            if split.width == HARDWARE or names_a_lane(split):
-                found.setdefault(
-                    split.width, f"`{split.expr.written}` at {user.source.cite(split.expr.start)}"
-                )
-    return found
+from .strides import fixed_shares, fixed_strides, has_fixed_stride, scaled_by_hardware
+from .unit import HARDWARE, Unit
+from .values import conditions, is_tested_for_width, value
 
 
 def mixing_scopes(unit: Unit, lanes: int) -> Iterator[Scope]:
@@ -107,7 +29,7 @@ def mixing_scopes(unit: Unit, lanes: int) -> Iterator[Scope]:
     others += unit.names(r"\A(?:63|0x3[fF]|6)\Z") if lanes == 32 and b"threadIdx" in unit.source.data else ()
     helpers = (name for name in wave_functions(unit.source) if name)
     for scope in unit.scopes((*calls, *others, *helpers), lanes):
-        has_stride = _STRIDE[96 - lanes].search(scope.text) or _SHARE[96 - lanes].search(scope.text)
+        has_stride = has_fixed_stride(scope, 96 - lanes)
         if not calls.isdisjoint(scope.words) or has_stride or lane_splits(unit, scope, 96 - lanes):
             yield scope
 
@@ -132,10 +54,10 @@ def mixes(unit: Unit, scope: Scope) -> Iterator[Mix]:
         found += [
             Mix("lane number", each.expr, assumed, f"`{other.written}`", each.divisor) for each in numbers
         ]
-    found += _scaled_by_hardware(unit, scope, numbers)
-    found += _fixed_shares(unit, scope, assumed)
+    found += scaled_by_hardware(unit, scope, numbers)
+    found += fixed_shares(unit, scope, assumed)
     found += _last_lanes(unit, scope, assumed)
-    found += _fixed_strides(unit, scope, assumed)
+    found += fixed_strides(unit, scope, assumed)
     return (mix for mix in found if not is_tested_for_width(mix.expr) and not is_spared(unit, scope))
 
 
@@ -213,35 +135,6 @@ def _may_span_64(unit: Unit, call: WaveCall) -> bool:
     return spans_wave(unit, call) or bool(call.width and value(call.width) == 64)
 
 
-def _scaled_by_hardware(unit: Unit, scope: Scope, numbers: list[Split]) -> Iterator[Mix]:
-    """`(thread / 32) * warpSize` is meant to give the wave's first thread."""
-    for number in (each for each in numbers if not each.is_lane):
-        for product in (use.outer for use in readers(number.expr) if use.outer.op == "*"):
-            if any(unit.width(part) == HARDWARE for part in product.parts):
-                yield Mix("first thread", product, number.width, f"`{number.expr.written}`", number.divisor)
-
-
-def _fixed_shares(unit: Unit, scope: Scope, assumed: int) -> Iterator[Mix]:
-    """`wave * 32 + lane`, where both numbers count the real wave."""
-    for number in lane_splits(unit, scope, HARDWARE) if _SHARE[assumed].search(scope.text) else ():
-        for product in (use.outer for use in readers(number.expr) if not number.is_lane):
-            is_fixed = product.op == "*" and any(part.text == str(assumed) for part in product.parts)
-            lane = _lane_added_to(unit, product) if is_fixed and may_run(product) else None
-            if lane and not _is_lane_tested(unit, product):
-                yield Mix("share", product, assumed, f"`{lane.expr.written}`")
-
-
-def _lane_added_to(unit: Unit, start: Expr, depth: int = 1) -> Split | None:
-    """The real lane number, if it is added to this at once or by way of a variable."""
-    while start.outer.op == "+":
-        start = start.outer
-        lanes = (traced_split(unit, part) for part in start.parts)
-        if lane := next((each for each in lanes if each and each.is_lane and each.width == HARDWARE), None):
-            return lane
-    later = (_lane_added_to(unit, use, depth - 1) for use in readers(start) if use != start and depth)
-    return next(filter(None, later), None)
-
-
 def _last_lanes(unit: Unit, scope: Scope, assumed: int) -> Iterator[Mix]:
     """After a scan of the whole wave, its total is sought in lane 31, or 63."""
     scans = [rung for rung in rungs(scope) if rung.call.kind == "shfl_up"]
@@ -253,35 +146,6 @@ def _last_lanes(unit: Unit, scope: Scope, assumed: int) -> Iterator[Mix]:
         is_source = call and call.kind == "shfl" and call.operand == last and spans_wave(unit, call)
         if is_source or (lane and lane.is_lane and lane.width == HARDWARE):
             yield Mix("last lane", outer, assumed, f"`{scans[0].call.expr.written}`")
-
-
-def _fixed_strides(unit: Unit, scope: Scope, assumed: int) -> Iterator[Mix]:
-    """`for (i = lane; ...; i += 32)`, where the lane is one of the whole wave."""
-    for mark in _STRIDE[assumed].finditer(scope.text):
-        step = scope.at(scope.span[0] + mark.start(), len(mark[1])).outer
-        counter = scope.variable(step.parts[0]) if step.outer.field("update") == step else None
-        if counter is None or counter.initial is None or not may_run(step):
-            continue
-        start = counter.initial.uncast
-        if has_rows(scope) and _is_column(start) and (other := next(iter(_collectives(scope)), None)):
-            yield Mix("lane number", step, assumed, f"`{other.written}`")
-        for part in start.parts if start.op == "+" else [start]:
-            lane = traced_split(unit, part)
-            if lane and lane.is_lane and lane.width == HARDWARE and not _is_lane_tested(unit, step):
-                yield Mix("stride", step, assumed, f"`{lane.expr.written}`")
-
-
-def _is_column(expr: Expr) -> bool:
-    """Whether it is `threadIdx.x` and no more."""
-    return bool(is_thread(expr)) and all(
-        each.uncast.op != "+" for each in (expr, *(m for _, m in meanings(expr)))
-    )
-
-
-def _is_lane_tested(unit: Unit, step: Expr) -> bool:
-    """Whether some test in the function keeps to the first 32 lanes."""
-    limits = (use.outer for number in ("31", "32") for use in step.scope.uses(number))
-    return any(test.op in ("<", "<=", ">", ">=") and traced_split(unit, test.parts[0]) for test in limits)
 
 
 def _is_amd_half(unit: Unit, number: Split) -> bool:

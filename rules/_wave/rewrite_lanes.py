@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from migrator.syntax.conditions import integer
 
 from .calls import wave_call
+from .counting import lane_splits
 from .expressions import Expr
 from .lanes import Split, is_thread, splits, traced_split
 from .lookup import meanings, readers
-from .mixing import lane_splits
 from .names import role_of
 from .plan import SIZE, WAVE_WIDTH, Plan, Unsound
 from .rewrite_checks import shared_array

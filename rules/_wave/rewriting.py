@@ -19,11 +19,12 @@ from migrator.syntax.preprocessor import directive_at
 
 from .calls import wave_calls
 from .constant_uses import builtin_aliases, constant_uses
+from .counting import callers_widths, hardware_use, lane_splits
 from .expressions import Expr
 from .ladders import own_span
 from .lanes import has_rows, splits
 from .masks import mask_sinks
-from .mixing import callers_widths, hardware_use, lane_splits, mixes, mixing_scopes
+from .mixing import mixes, mixing_scopes
 from .plan import CONSTANT, SIZE, Plan, Unsound
 from .rewrite_calls import keep_groups, rewrite_sync_calls
 from .rewrite_checks import (
