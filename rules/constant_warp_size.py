@@ -5,8 +5,9 @@ HIP's `warpSize`, or a macro or local constant that stands for it, as an array b
 launch bound, a `case` label, or in a `constexpr`, a `static_assert` or a global's initializer. Such a
 macro is reported too, where it is defined: as a note, if it is only read at run time.
 
-The same holds for hipCUB's `HIPCUB_WARP_THREADS` and rocPRIM's `warp_size()`. PyTorch's `C10_WARP_SIZE`,
-and a project's macro that asks the device, are reported where the host pass needs a constant.
+The same holds for hipCUB's `HIPCUB_WARP_THREADS` and rocPRIM's `wavefront::size()`. PyTorch's
+`C10_WARP_SIZE`, and a project's macro that asks the device, are reported where the host pass needs a
+constant.
 
 Reading it at run time is right, and so is a project's own constant of that name.
 
@@ -39,7 +40,13 @@ from ._wave.queried_widths import queried_widths
 from ._wave.unit import Unit
 
 TRIGGERS = in_gpu_code(
-    b"warpSize", b"WARP_SIZE", b"WARPSIZE", b"WAVE_SIZE", b"WAVEFRONT_SIZE", b"WARP_THREADS", b"rocprim::"
+    b"warpSize",
+    b"WARP_SIZE",
+    b"WARPSIZE",
+    b"WAVE_SIZE",
+    b"WAVEFRONT_SIZE",
+    b"WARP_THREADS",
+    b"wavefront::size",
 )
 
 
@@ -47,7 +54,7 @@ def check(source: Source, project: Project) -> Iterable[Finding]:
     is_named = holds(source.data, b"WARP_SIZE", b"WARPSIZE", b"WAVE_SIZE", b"WAVEFRONT_SIZE")
     if is_named or re.search(rb"warpSize(?<![.\w]warpSize)", source.data):
         yield from examine(source, project, _find, rewrites=True)
-    if is_named or holds(source.data, b"WARP_THREADS", b"warp_size(", b"wavefront::size"):
+    if is_named or holds(source.data, b"WARP_THREADS", b"wavefront::size"):
         yield from examine(source, project, queried_widths)
 
 

@@ -2,8 +2,8 @@
 
 ## What it finds
 In a host function: a constant or macro that depends on `__GFX9__`, `__gfx90a__`, `__HIP_DEVICE_COMPILE__` or
-the old wavefront macro; HIP's own `warpSize`; and rocPRIM's constant. It is a note in a function that an
-unknown macro may mark for the device.
+the old wavefront macro, and HIP's own `warpSize`. It is a note in a function that an unknown macro
+may mark for the device.
 
 ## Why it matters
 Those macros are not defined in the host pass, which serves every target at once. With `__GFX9__ ? 64 : 32`

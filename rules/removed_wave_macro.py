@@ -3,7 +3,8 @@
 ## What it finds
 Tests and uses of `__AMDGCN_WAVEFRONT_SIZE` and `__AMDGCN_WAVEFRONT_SIZE__`, and a fixed number that a project
 defines in their place. It is a note where the code that runs without the macro gets the right width on every
-target, and quiet under a test for an older ROCm.
+target, and quiet under a test for an older ROCm. Also calls of rocPRIM's `warp_size()` and
+`device_warp_size()`, which rested on the macro and went in ROCm 7.0.
 
 ## Why it matters
 `#if __AMDGCN_WAVEFRONT_SIZE == 64` now quietly takes its `#else` on an MI300, and a use in code does not
@@ -24,6 +25,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from migrator.findings import Finding, Level
+from migrator.languages import Language
+from migrator.memo import remembered
 from migrator.project.tree import Project
 from migrator.source import Source, decode
 from migrator.syntax.preprocessor import CONDITIONALS, code, directive_at
@@ -33,7 +36,7 @@ from ._wave.examining import examine
 from ._wave.fallbacks import is_chain_right, is_idle_check, is_irrelevant, stand_in_is_right, wrong_fallbacks
 from ._wave.unit import Unit
 
-TRIGGERS = in_gpu_code(b"__AMDGCN_WAVEFRONT_SIZE")
+TRIGGERS = in_gpu_code(b"__AMDGCN_WAVEFRONT_SIZE", b"rocprim::warp_size", b"rocprim::device_warp_size")
 
 _REMEDY = (
     "Use `gfx_wave::size()` or `gfx_wave::mask_t` in device code, and `gfx_wave::query_size()` on the host"
@@ -41,7 +44,25 @@ _REMEDY = (
 
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
-    return examine(source, project, _find, rewrites=True)
+    return examine(source, project, _find, rewrites=True) + examine(source, project, _removed_functions)
+
+
+def _removed_functions(unit: Unit) -> Iterator[Finding]:
+    calls = re.finditer(rb"rocprim::((?:device_)?warp_size)(?=\s*\()", code(unit.source))
+    for call in (each for each in calls if any(unit.reaches(each.start(), lanes) for lanes in unit.widths())):
+        is_own = _is_defined_as_rocprims(unit, decode(call[1])) or _has_own_rocprim(unit.project)
+        if not is_own:
+            message = f"`{decode(call[0])}()` is gone in ROCm 7.0, so this does not compile. {_REMEDY}."
+            yield Finding(Level.ERROR, *call.span(), message)
+
+
+def _is_defined_as_rocprims(unit: Unit, name: str) -> bool:
+    return any(b"namespace rocprim" in each.source.data for each in unit.device(64).definitions(name, True))
+
+
+@remembered
+def _has_own_rocprim(project: Project) -> bool:
+    return any(project.search((b"int device_warp_size()",), (Language.CPP,)))
 
 
 def _find(unit: Unit) -> Iterator[Finding]:

@@ -11,6 +11,7 @@ from migrator.project.gpu_build import (
     folder_says,
     folders_above,
     has_amd_build,
+    says,
 )
 from migrator.project.includes import includers, includes, is_header
 from migrator.project.source_lists import (
@@ -47,7 +48,7 @@ _SET_ASIDE = re.compile(
     r"(?i)(?:\A|/)(?:(?:third|3rd)[_-]?party|extern(?:al)?s?|vendor(?:ed)?|old(?:_\w+)?|attic|archive)/"
 )
 _DECLARES_CUDA_ALONE = rb'backends *= *\[ *"cuda" *\]'  # in a build.toml
-_CUDA_BUILD = rb"(?i)nvcc|(?:enable_language|project|find_package)\s*\([^)]*\bCUDA"
+_CUDA_BUILD = rb"(?i)nvcc|feature *= *\"cuda\"|(?:enable_language|project|find_package)\s*\([^)]*\bCUDA"
 
 
 @remembered
@@ -118,7 +119,7 @@ def is_left_out(compilation: Compilation, source: Source) -> bool:
             seen.add(each.path)
             if _is_for_nvidia(compilation, each):
                 continue
-            if is_header(each.path) and not shows_amd(each) and any(includers(project, each)):
+            if _needs_an_includer(each) and any(includers(project, each)):
                 places = includers(project, each)
                 pending.append(user for user, at in places if compilation.reaches(user, at) is not False)
             elif not _is_stray(project, each):
@@ -126,10 +127,17 @@ def is_left_out(compilation: Compilation, source: Source) -> bool:
     return True
 
 
+def _needs_an_includer(source: Source) -> bool:
+    """A header that shows AMD is taken to be built for it, unless it is another project's."""
+    return is_header(source.path) and (not shows_amd(source) or bool(_SET_ASIDE.search(source.path)))
+
+
 def _is_for_nvidia(compilation: Compilation, source: Source) -> bool:
     project = compilation.symbols.project
     if source.language is not Language.CPP:
-        return False
+        backends, is_cudas, _ = source.path.rpartition("/cuda/")
+        has_other = is_cudas and any(project.exists(f"{backends}/{name}") for name in ("rocm", "hip"))
+        return bool(has_other) and not shows_amd(source)
     if shows_amd(source):
         is_listed = source.name.endswith(".cu") and is_listed_for_cuda(project, source)
         return is_listed and (_has_twin(project, source) or not may_be_translated_by_name(project, source))
@@ -188,7 +196,7 @@ def _is_translated(project: Project, source: Source) -> bool:
 
 def _is_stray(project: Project, header: Source) -> bool:
     """For a header that nothing includes: whether it is set aside, or in a build for CUDA alone."""
-    if not is_header(header.path) or shows_amd(header):
+    if not _needs_an_includer(header):
         return False
     if _SET_ASIDE.search(header.path):
         return True
@@ -215,6 +223,21 @@ def _is_wanted_for_amd(project: Project, source: Source, folder: str) -> bool:
     headers = Symbols(project, source).headers()
     own = [each for each in headers if each.path.startswith(inside) or not each.name.startswith("cuda")]
     return _includes_hip(own)
+
+
+def is_leftover(project: Project, source: Source) -> bool:
+    """Whether its AMD branches came with borrowed code: the project builds for CUDA, and nowhere for AMD."""
+    if project.settings.gpu_targets or _nearest_gpu_build(project, source) is None:
+        return False
+    is_translated = has_amd_build(project, source.path) or build_says(project, source.path, _TORCH_EXTENSION)
+    return not is_translated and not _builds_for_amd_anywhere(project)
+
+
+@remembered
+def _builds_for_amd_anywhere(project: Project) -> bool:
+    scripts = (Language.CMAKE, Language.MAKE, Language.SHELL, Language.YAML, Language.DOCKER, Language.PYTHON)
+    found = project.search((b"hip", b"HIP", b"rocm", b"ROCM", b"ROCm", b"amdg", b"AMDG", b"gfx"), scripts)
+    return _has_hip_sources(project) or any(shows_amd(each) or says(each, AMD_BUILD) for each in found)
 
 
 @remembered

@@ -78,17 +78,19 @@ class Compilation(Memo):
             if term.name in self._following or len(self._following) >= MAX_DEPTH:
                 return None
             self._following.append(term.name)
-            value = self._own_macro(source, term) if is_about_gpus else self._skipped(source, term)
+            value = self._own_macro(source, term) if is_about_gpus else self._skipped(source, term.name)
             self._following.pop()
         if value is None and term.kind == "name" and _IS_A_WIDTH.match(code(source), term.start):
             return self.lanes
         return value if value is None or term.kind == "name" else int(bool(value))
 
-    def _skipped(self, source: Source, term: Term) -> int | None:
+    @remembered
+    def _skipped(self, source: Source, name: str) -> int | None:
         """0 for a switch that this file defines only in branches that are not read."""
-        places = (macro.start for macro in macros_named(source, term.name))
+        places = (macro.start for macro in macros_named(source, name))
         return 0 if all(self.reaches(source, at) is False for at in places) else None
 
+    @remembered
     def _own_macro(self, source: Source, term: Term) -> int | None:
         candidates = [
             each

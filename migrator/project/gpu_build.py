@@ -13,7 +13,7 @@ from migrator.search import holds
 from migrator.source import Source, decode
 
 _OTHER_BUILD_FILES = re.compile(
-    r"setup\.py|meson\.build|CMake\w*Presets\.json|BUILD(?:\.bazel)?|configure\.ac|build\.toml"
+    r"setup\.py|meson\.build|CMake\w*Presets\.json|BUILD(?:\.bazel)?|configure\.ac|build\.(?:toml|rs)"
     r"|(?:(?:re)?build|compile|hipify)\w*\.(?:sh|py)"
 )
 AMD_BUILD = (
@@ -84,15 +84,13 @@ def uncommented(source: Source) -> bytes:
 
 
 def build_says(project: Project, path: str, pattern: bytes) -> bool:
-    return any(
-        _says(each, pattern) for folder in folders_above(path) for each in build_files(project, folder)
-    )
+    return any(says(each, pattern) for folder in folders_above(path) for each in build_files(project, folder))
 
 
 @remembered
 def folder_says(project: Project, folder: str, pattern: bytes) -> bool:
     """For a pattern about a GPU's vendor or compiler."""
-    return any(_says(each, pattern) for each in build_files(project, folder) if _names_a_vendor(each))
+    return any(says(each, pattern) for each in build_files(project, folder) if _names_a_vendor(each))
 
 
 @remembered
@@ -104,7 +102,7 @@ def _names_a_vendor(source: Source) -> bool:
 
 
 @remembered
-def _says(source: Source, pattern: bytes) -> bool:
+def says(source: Source, pattern: bytes) -> bool:
     return bool(re.search(pattern, _deeds(source)))
 
 

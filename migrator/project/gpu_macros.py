@@ -19,6 +19,8 @@ _VERSIONS = {
     "ROCM_VERSION": 70200,
     "ROCM_VERSION_MAJOR": 7,
     "ROCM_VERSION_MINOR": 2,
+    "ROCPRIM_VERSION": 400200,
+    "HIPCUB_VERSION": 400200,
     "__clang_major__": 22,
 }
 _AMD = frozenset(("HIP", "HIPCC", "ROCM", "AMD", "AMDGCN", "AMDGPU", "HCC", "HIPBLAS", "HIPRTC"))

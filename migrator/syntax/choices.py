@@ -21,6 +21,7 @@ _AS_ASCII = bytes(byte if byte < 128 else ord("_") for byte in range(256))  # so
 class Choice(NamedTuple):
     branches: tuple[tuple[Span | None, Span], ...]  # each test, or None for the `else`, and its body
     function: str
+    earlier: Span  # what comes before it in its function
     lead: Span | None = None  # for an expression: its statement, up to it
 
 
@@ -61,7 +62,8 @@ def _in_cpp(source: Source, offset: int) -> Iterator[Choice]:
         node = node.named_children[-1] if node and node.type == "else_clause" else node
     start = span(first)[0]
     lead = None if first.type == "if_statement" else (statement_start(source, start), start)
-    yield Choice((*branches, *([(None, span(node))] if node else [])), function.name, lead)
+    otherwise = [(None, span(node))] if node else []
+    yield Choice((*branches, *otherwise), function.name, (origin, lead[0] if lead else start), lead)
 
 
 @remembered
@@ -73,21 +75,23 @@ def _in_python(source: Source) -> list[Choice]:
             module = ast.parse(source.data.translate(_AS_ASCII))
     except (SyntaxError, RecursionError):
         return []
-    return list(_in_block(source, module.body, ""))
+    return list(_in_block(source, module.body, None))
 
 
-def _in_block(source: Source, block: list[ast.stmt], function: str) -> Iterator[Choice]:
+def _in_block(source: Source, block: list[ast.stmt], function: ast.FunctionDef | None) -> Iterator[Choice]:
     for index, statement in enumerate(block):
         value = getattr(statement, "value", None)
-        if isinstance(statement, ast.If):
-            yield Choice(tuple(_branches(source, statement, block[index + 1 :])), function)
-        elif isinstance(value, ast.IfExp):
-            test, body, other = (_span(source, each) for each in (value.test, value.body, value.orelse))
-            yield Choice(((test, body), (None, other)), function, (_span(source, statement)[0], body[0]))
+        if isinstance(statement, ast.If) or isinstance(value, ast.IfExp):
+            name, start = function.name if function else "", _span(source, statement)[0]
+            earlier = (_span(source, function.body[0])[0] if function else start, start)
+            if isinstance(statement, ast.If):
+                yield Choice(tuple(_branches(source, statement, block[index + 1 :])), name, earlier)
+            elif isinstance(value, ast.IfExp):
+                test, body, other = (_span(source, each) for each in (value.test, value.body, value.orelse))
+                yield Choice(((test, body), (None, other)), name, earlier, (start, body[0]))
+        owner = statement if isinstance(statement, ast.FunctionDef) else function
         for field in ("body", "orelse", "handlers", "finalbody"):
-            yield from _in_block(
-                source, getattr(statement, field, []), getattr(statement, "name", None) or function
-            )
+            yield from _in_block(source, getattr(statement, field, []), owner)
 
 
 def _branches(source: Source, first: ast.If, after: list[ast.stmt]) -> Iterator[tuple[Span | None, Span]]:

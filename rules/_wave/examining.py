@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable
 
-from migrator.findings import Finding
+from migrator.findings import Finding, Level
 from migrator.memo import remembered
-from migrator.project.amd_code import is_left_out, may_be_for_amd
+from migrator.project.amd_code import is_left_out, is_leftover, may_be_for_amd
 from migrator.project.includes import is_header, knows_includers
 from migrator.project.symbols import KERNEL_SET_FOLDER
 from migrator.project.tree import Project
@@ -28,9 +28,16 @@ def examine(
         by_line.setdefault(file.line_number(finding.start), finding)
     if not by_line or not _is_built(unit):
         return []
+    if is_leftover(project, file):
+        return [_as_a_guess(finding) for finding in by_line.values()]
     from .rewriting import with_rewrite  # few runs get this far
 
     return [with_rewrite(unit, finding) if rewrites else finding for finding in by_line.values()]
+
+
+def _as_a_guess(finding: Finding) -> Finding:
+    message = f"{finding.message} The project seems to build only for CUDA; if not, pass `--gpu-targets`."
+    return Finding(Level.NOTE, finding.start, finding.end, message)
 
 
 @remembered

@@ -14,6 +14,7 @@ from migrator.syntax.cpp_functions import function_at, statement_start
 from migrator.syntax.cpp_words import vocabulary
 from migrator.syntax.preprocessor import code, directive_at
 
+from .hints import QUOTED_TARGET
 from .lookup import definitions
 from .mix import Mix
 from .names import NAMES_A_WIDTH, role_of
@@ -67,6 +68,9 @@ def _level(unit: Unit, setting: Setting) -> Level | None:
     sixty_four = re.search(r"\?\s*64\s*:\s*32|!.*\?\s*32\s*:\s*64", written) if is_chosen_here else None
     if not sixty_four and lanes_set(unit.device(32), source, setting) != 64:
         return None
+    function = function_at(source, setting.start)
+    if function and QUOTED_TARGET.search(source.data, function.body, setting.start):
+        return None  # a list of targets picks it
     tests = _run_time_tests(unit, setting)
     if any(NAMES_A_WIDTH.search(test) for test in tests):
         return None

@@ -36,7 +36,9 @@ _LANE_NUMBER = re.compile(
 _ON_A_MASK = re.compile(rb"(?:__popc|__ffs|__clz|__match_a(?:ny|ll))(?:ll|_sync)?\s*\(|[^_ ]")
 _SYNC_CALL = re.compile(rb"__reduce_\w+_sync|[^_ ]")
 _SPLIT_BY_NAME = re.compile(rb"Idx\.x ?[%&] ?\(?[\w:]*(?:WarpSize|WA(?:RP|VE)_SIZE)")
-COLLECTIVE = re.compile(rb"(?:cub::Warp(?:Reduce|Scan)|rocprim::warp_(?:reduce|scan))<[^,<>;]*>")
+COLLECTIVE = re.compile(
+    rb"(?:cub::Warp(?:Reduce|Scan)|rocprim::warp_(?:reduce|scan))<(?:[^,<>;]|<[^<>;]*>)*>"
+)
 # In assembly, in a helper's name, or as the control word of a DPP move.
 ONLY_ON_64 = re.compile(
     rb"row_bcast(?=[:(])|wave_(?:sh|ro)[lr]:1|s_\w+_b64[^\"\n]*\bexec\b|0x1(?:3[048cC]|4[23])\b"

@@ -62,10 +62,6 @@ def _host_uses(unit: Unit) -> Iterator[HostUse]:
 def _device_only_uses(unit: Unit, gpu: Gpu | None) -> Iterator[HostUse]:
     source, reported = unit.source, {use.start for use in constant_uses(unit)}
     uses = [(use.name, use.start) for use in builtin_uses(unit) if use.start not in reported]
-    for name in ("warp_size", "device_warp_size") if "rocprim" in vocabulary(source).words else ():
-        places = [at for at in vocabulary(source).places(name) if source.data.endswith(b"rocprim::", 0, at)]
-        is_own = places and any(each.kind == "function" for each in unit.device(64).definitions(name, True))
-        uses += [(name, at) for at in places if not is_own]
     for name, at in uses:
         function = _host_function(unit, gpu, at, name)
         if function and _is_surely_host(source, function):

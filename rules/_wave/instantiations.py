@@ -16,10 +16,11 @@ from .lookup import MAX_WRAPPERS
 from .names import role_of
 from .unit import Unit, gpus_with
 
-_LISTED = re.compile(rb"(\w+)\s*[<(]((?:[^<>(),;{}]*,)*)[\s\\]*\Z")
+_LISTED = re.compile(rb"(\w+)\s*[<(]((?:(?:[^<>(),;{}]|<[^<>;]*>)*,)*)[\s\\]*\Z")
 _TEMPLATE_HEAD = re.compile(rb"template\s*<([^<>]*)>")
 _ACROSS_LANES = re.compile(rb"(?i)shfl|_dpp")
 _ASKS_THE_DEVICE = r"(?i)wa(?:rp|ve)(?:front)?_?(?:size|width|64|32)|warp\Z|gfx|dna|mfma|arch_?name"
+_TESTS_A_WIDTH = re.compile(rb"(?:[=!]=|\bcase)\s*(?:32|64)\b")
 _LONGEST_LIST = 200
 
 
@@ -28,8 +29,13 @@ def fixed_instantiations(unit: Unit) -> Iterator[Finding]:
     for number in ARGUMENT_OF_64.finditer(code(source)) if 32 in unit.widths() else ():
         taken = _taker(unit, code(source), number.start(), MAX_WRAPPERS)
         for scope in unit.scopes_at([number.start()], 32) if taken else ():
-            is_general = scope.function and not scope.function.is_macro
-            if is_general and not scope.vocabulary.matching(_ASKS_THE_DEVICE) and not is_spared(unit, scope):
+            is_chosen = scope.vocabulary.matching(_ASKS_THE_DEVICE) or _TESTS_A_WIDTH.search(scope.text)
+            if (
+                scope.function
+                and not scope.function.is_macro
+                and not is_chosen
+                and not is_spared(unit, scope)
+            ):
                 message = (
                     f"`{taken}` is 64 here on every GPU, and shuffles span that many lanes, so the result is "
                     f"wrong on {gpus_with(32)}. Choose the argument by `gfx_wave::query_size()`."
@@ -42,18 +48,19 @@ def _taker(unit: Unit, text: bytes, argument: int, depth: int) -> str | None:
     listed = _LISTED.search(text, max(0, argument - _LONGEST_LIST), argument)
     if listed is None or not depth:
         return None
-    names = set()
+    index, names = re.sub(rb"<[^<>]*>", b"", listed[2]).count(b","), set()
     for source, function in _named(unit, decode(listed[1])):
-        name = "".join(_constant_parameters(source, function)[listed[2].count(b",") :][:1])
-        names.add(
-            name if role_of(name) == "size" and _spans_lanes(unit, source, function, name, depth) else None
-        )
+        name = "".join(_constant_parameters(source, function)[index : index + 1])
+        is_span = role_of(name) == "size" and _spans_lanes(unit, source, function, name, depth)
+        names.add(name if is_span else None)
     return names.pop() if len(names) == 1 else None
 
 
 @remembered
 def _spans_lanes(unit: Unit, source: Source, function: Function, name: str, depth: int) -> bool:
     body = code(source)[function.body : function.end]
+    if re.search(rb"!=\s*warpSize|warpSize\s*!=", body):
+        return False  # it returns on the other GPUs
     if _ACROSS_LANES.search(body) and name in words_of(body):
         return True
     passed = re.finditer(rb"\b%s(?=\s*[,>)])" % encode(name), body)

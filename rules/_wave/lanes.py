@@ -132,8 +132,19 @@ def names_a_lane(split: Split) -> bool:
         return any(value(part) in (0, split.width - 1) for part in outer.parts)
     if _is_bit_set(split):
         return False
-    is_slot = outer.kind == "subscript_expression" and not split.is_lane
-    return is_slot or bool(wave_call(outer)) or outer.op in ("<<", "!", ">=") or not split.thread
+    return _is_slot(split) or bool(wave_call(outer)) or outer.op in ("<<", "!", ">=") or not split.thread
+
+
+def _is_slot(split: Split) -> bool:
+    """Whether it picks a wave's own element: of an array that is no input, or where one lane stores."""
+    access = split.expr.outer
+    is_for_one_lane = any(wanted and re.search(r"== ?0\b", test.text) for test, wanted in conditions(access))
+    while is_for_one_lane and access.op in ("*", "+"):
+        access = access.outer
+    if split.is_lane or access.kind != "subscript_expression":
+        return False
+    array = access.scope.variable(access.parts[0].bare)
+    return not (array and array.declaration is None and "const" in array.type)
 
 
 def _is_bit_set(split: Split) -> bool:

@@ -13,7 +13,7 @@ from migrator.source import Source, decode
 
 from . import lists_in_cmake, lists_in_make
 from .names import role_of
-from .target_lists import SETTING, Arm, judge, widths_set
+from .target_lists import SETTING, Arm, judge, widths_set, without_risky_fix
 
 
 def stale_build_lists(source: Source, project: Project) -> Iterator[Finding]:
@@ -26,7 +26,7 @@ def stale_build_lists(source: Source, project: Project) -> Iterator[Finding]:
             test = next(arm.test for arm in arms if arm.entries)
             picks = partial(_picks, source, arms, by_target)
             if finding := judge(test, entries, picks, targets_of(project, source.path)):
-                yield finding
+                yield without_risky_fix(finding, (_text(source, arm.body) for arm in arms))
 
 
 def _text(source: Source, span: tuple[int, int]) -> str:
@@ -56,5 +56,8 @@ def _picks(source: Source, arms: list[Arm], by_target: list[Arm], gpu: Gpu) -> s
         return widths_set(defaults[-1])
     if not names:
         return {96 - lanes for lanes in widths_set(bodies)}
-    # Where only the other width is ever set, the sources must have a default for this one.
-    return set() if gpu.lanes in widths_set(bodies) else None
+    # Where only one width is ever set, the sources must have the other as their default.
+    ever_set = widths_set(" ".join(_text(source, body) for body in pieces))
+    if gpu.lanes not in widths_set(bodies):
+        return None
+    return {96 - gpu.lanes} if len(ever_set) == 1 else set()

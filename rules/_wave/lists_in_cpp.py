@@ -14,7 +14,7 @@ from migrator.syntax.cpp_functions import macros
 from migrator.syntax.preprocessor import Branch, Directive, branch_at, branches, code, guards_at, statement_at
 
 from .names import role_of
-from .target_lists import WIDTH_FLAG, Entry, judge
+from .target_lists import WIDTH_FLAG, Entry, judge, without_risky_fix
 from .unit import Unit
 from .wide_instructions import wide_instructions
 from .width_settings import Setting, chain_of, chain_settings, lanes_set
@@ -44,7 +44,7 @@ def stale_lists(unit: Unit) -> Iterator[Finding]:
         own = next((directive for holder, directive, _ in tests if holder is source), first.directive)
         chosen = partial(_picks, unit, first, settings, raised)
         if finding := judge((own.start, own.end), entries, chosen, unit.targets()):
-            yield finding
+            yield without_risky_fix(finding, (source.text(each.directive.end, each.end) for each in chain))
 
 
 def _signs(unit: Unit) -> Iterator[_Sign]:

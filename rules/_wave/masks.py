@@ -201,9 +201,17 @@ def truncations(unit: Unit, scope: Scope) -> Iterator[Sink]:
             _truncates(unit, sink)
             and is_mask(sink.mask)
             and sink.mask.text not in halved
+            and not _is_never_read(sink)
             and _on_64(unit, sink.expr)
         ):
             yield sink
+
+
+def _is_never_read(sink: Sink) -> bool:
+    """As when it goes only to a macro that drops the mask on HIP."""
+    uses = sink.expr.scope.references(sink.variable) if sink.kind == "variable" and sink.variable else []
+    reads = [use for use in uses if use.outer.op != "=" or use.outer.parts[0] != use]
+    return bool(reads) and not any(map(may_run, reads))
 
 
 def _truncates(unit: Unit, sink: Sink) -> bool:

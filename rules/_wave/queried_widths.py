@@ -8,7 +8,6 @@ from migrator.findings import Finding, Level
 from migrator.memo import remembered
 from migrator.project.compilation import Compilation
 from migrator.project.gpu_macros import Pass
-from migrator.search import holds
 from migrator.source import Source
 from migrator.syntax.cpp_definitions import Definition
 from migrator.syntax.cpp_functions import function_at, is_host_only
@@ -31,7 +30,7 @@ class _Query(NamedTuple):
 _ROCPRIM = _Query("is no constant since ROCm 7.0")
 _ON_HOST = _Query("asks the device at run time, in the host pass", True)
 _LIBRARY_MACROS = {"HIPCUB_WARP_THREADS": _ROCPRIM, "C10_WARP_SIZE": _ON_HOST}
-_ROCPRIM_CALL = re.compile(rb"rocprim::(?:(?:device_)?warp_size|arch::wavefront::size)\s*\(")
+_ROCPRIM_CALL = re.compile(rb"rocprim::arch::wavefront::size\s*\(")
 
 
 def queried_widths(unit: Unit) -> Iterator[Finding]:
@@ -59,17 +58,8 @@ def _uses(host: Compilation, source: Source) -> Iterator[tuple[str, int, _Query]
     for name in filter(_names_a_size, words.matching("WARP|WAVE")):
         if query := _behind_macro(host, name, MAX_WRAPPERS):
             yield from ((name, at, query) for at in words.places(name))
-    for call in _ROCPRIM_CALL.finditer(code(source)) if _uses_installed_rocprim(host) else ():
+    for call in _ROCPRIM_CALL.finditer(code(source)):
         yield f"{call[0].decode()})", call.start(), _ROCPRIM
-
-
-def _uses_installed_rocprim(host: Compilation) -> bool:
-    """And is not rocPRIM itself, or a project with its own copy."""
-    symbols = host.symbols
-    if "rocprim" not in vocabulary(symbols.source).words:
-        return False
-    files = (symbols.source, *symbols.headers())
-    return not any(holds(each.data, b"namespace rocprim", b"BEGIN_ROCPRIM_NAMESPACE") for each in files)
 
 
 def _names_a_size(name: str) -> bool:
@@ -90,7 +80,7 @@ def _behind_macro(host: Compilation, name: str, depth: int) -> _Query | None:
 def _in_body(host: Compilation, macro: Definition, depth: int) -> _Query | None:
     body = code(macro.source)[slice(*macro.value)]
     if _ROCPRIM_CALL.search(body):
-        return _ROCPRIM if _uses_installed_rocprim(host) else None
+        return _ROCPRIM
     for name in filter(_names_a_size, words_of(body)):
         called = [each for each in host.definitions(name, True) if each.kind == "function"]
         if b"cuda::warp_size" in body or any(

@@ -34,7 +34,7 @@ def rewrite_sync_calls(plan: Plan) -> None:
             rewrite_call(plan, call, MASK_WIDTH)
         if plan.covers(mask.start) or plan.scope.variable(mask):
             continue
-        if not is_meant_full(mask):
+        if not is_meant_full(plan.unit, mask):
             raise Unsound(f"`{mask.written}` names some lanes of 32")
         plan.replace(mask, FULL_MASK if call.is_from_kernel_set else f"{MASK64}({FULL_MASK})", MASK_WIDTH)
 
@@ -78,7 +78,9 @@ def rewrite_call(plan: Plan, call: WaveCall, why: str, in_groups: bool = False) 
     expr, mask = call.expr, call.mask
     if plan.covers(expr.start) or call.is_from_kernel_set:
         return
-    is_full = mask is None or (is_meant_full(mask) and (in_groups or not plan.scope.variable(mask)))
+    is_full = mask is None or (
+        is_meant_full(plan.unit, mask) and (in_groups or not plan.scope.variable(mask))
+    )
     if mask and not is_full and not _may_stay(mask, in_groups):
         raise Unsound(f"`{mask.written}` names some lanes of 32")
     if len(expr.arguments) > 3 + bool(mask):

@@ -50,7 +50,7 @@ def _shape(rung: Rung, statement: Expr) -> str:
     return re.sub(r"\s", "", text).removeprefix("{").removesuffix("}" if text.startswith("{") else "")
 
 
-def _shuffled(rung: Rung) -> Expr | None:
+def _shuffled(plan: Plan, rung: Rung) -> Expr | None:
     """The variable that is shuffled, if the call is plain enough to be replaced."""
     call = rung.call
     passed = [
@@ -58,14 +58,14 @@ def _shuffled(rung: Rung) -> Expr | None:
         for each in call.expr.arguments
         if each not in (as_passed(role) for role in (call.mask, call.operand, call.width) if role)
     ]
-    takes_all = call.mask is None or is_meant_full(call.mask)
+    takes_all = call.mask is None or is_meant_full(plan.unit, call.mask)
     return (
         passed[0] if len(passed) == 1 and takes_all and not re.search(r"\(|\+\+|--", passed[0].text) else None
     )
 
 
-def _reduction(rung: Rung, statement: Expr) -> str | None:
-    shuffled = _shuffled(rung)
+def _reduction(plan: Plan, rung: Rung, statement: Expr) -> str | None:
+    shuffled = _shuffled(plan, rung)
     if shuffled is None or rung.call.kind == "shfl_up" or (rung.is_rising and rung.call.kind == "shfl_down"):
         return None
     name = re.escape(re.sub(r"\s", "", shuffled.text))
@@ -76,7 +76,7 @@ def _reduction(rung: Rung, statement: Expr) -> str | None:
 
 
 def _scan(plan: Plan, rung: Rung, body: Expr) -> str | None:
-    shuffled, step = _shuffled(rung), rung.call.operand
+    shuffled, step = _shuffled(plan, rung), rung.call.operand
     if shuffled is None or step is None or rung.call.kind != "shfl_up" or not rung.is_rising:
         return None
     pattern = _SCAN.format(v=re.escape(shuffled.text), step=re.escape(as_passed(step).text))
@@ -98,7 +98,7 @@ def _loop(plan: Plan, rung: Rung, loop: Expr, siblings: list[Rung]) -> None:
         statements = body.parts if body.kind == "compound_statement" else [body]
         pairs = zip(siblings, statements, strict=False)
         calls = (
-            [_reduction(each, statement) for each, statement in pairs]
+            [_reduction(plan, each, statement) for each, statement in pairs]
             if len(siblings) == len(statements)
             else [_scan(plan, rung, body)]
         )
@@ -125,11 +125,11 @@ def _unrolled(plan: Plan, top: Rung, whole: list[Rung]) -> None:
     statement = top.call.expr.statement
     if plan.covers(statement.start):
         return
-    call = _reduction(top, statement)
+    call = _reduction(plan, top, statement)
     steps = [
         each
         for each in whole
-        if not each.loop and call and _reduction(each, each.call.expr.statement) == call
+        if not each.loop and call and _reduction(plan, each, each.call.expr.statement) == call
     ]
     count = (top.span or 1).bit_length() - 1
     for first in (steps.index(top), steps.index(top) - count + 1) if call else ():

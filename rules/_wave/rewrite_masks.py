@@ -39,7 +39,9 @@ def widen_masks(plan: Plan) -> bool:
     shifts = [*shifts, *(each for each in _shifts_by_a_found_lane(plan) if each not in shifts)]
     for variable in given:
         for mask in scope.values(variable):
-            if not (is_meant_full(mask) or is_mask(mask) or any(mask.holds(shift) for shift in shifts)):
+            if not (
+                is_meant_full(plan.unit, mask) or is_mask(mask) or any(mask.holds(shift) for shift in shifts)
+            ):
                 raise Unsound(f"`{mask.written}` names some lanes of 32")
         _retype(plan, variable)
     uses = [use for variable in given for use in scope.references(variable)]
@@ -90,7 +92,7 @@ def _retype(plan: Plan, variable: Variable) -> None:
     kind = declaration.field("type")
     declarators = declaration.node.children_by_field_name("declarator")
     for each in scope.values(variable):
-        if is_meant_full(each) and not scope.variable(each):
+        if is_meant_full(plan.unit, each) and not scope.variable(each):
             plan.replace(each, FULL_MASK, MASK_WIDTH)
         elif value(each) not in (None, 0, 1):
             raise Unsound(f"`{each.written}` names some lanes of 32")

@@ -34,7 +34,7 @@ def widen_parameter(plan: Plan, parameter: Variable) -> None:
     _retype(plan, parameter.start, name)
     if default := _DEFAULT.match(statements(plan.scope.source), name + len(parameter.name)):
         given = expression_at(plan.scope.compilation, plan.scope.source, default.span(1))
-        if given is None or not is_meant_full(given):
+        if given is None or not is_meant_full(plan.unit, given):
             raise Unsound(f"the default of `{parameter.name}` names some lanes of 32")
         plan.splice(*default.span(1), FULL_MASK)
 

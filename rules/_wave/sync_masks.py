@@ -63,8 +63,13 @@ def lanes_of_short_mask(number: int | None) -> int | None:
     return number.bit_length() if number and is_run and 32 <= number.bit_length() < 64 else None
 
 
-def is_meant_full(mask: Expr) -> bool:
-    number = value(mask)
+def is_meant_full(unit: Unit, mask: Expr) -> bool:
+    """Not so for half a wave, which is 32 ones on 64 lanes and 16 on 32."""
+    here, on_32 = value(mask), unit.value_at(mask, 32)
+    return _is_run_of_ones(here) and (on_32 is None or _is_run_of_ones(on_32))
+
+
+def _is_run_of_ones(number: int | None) -> bool:
     return number in (-1, 2**64 - 1) or lanes_of_short_mask(number) is not None
 
 
@@ -75,25 +80,31 @@ def narrow_masks(unit: Unit, scope: Scope) -> Iterator[NarrowMask]:
         written = as_passed(call.mask)
         if written.scope is not scope:
             continue  # the wrapper chooses the mask, and is judged where it is defined
-        if _has_too_few_bits(unit, call.mask, written) and not call.is_from_kernel_set:
+        is_narrow_here = is_narrow(bits(call.mask))
+        if not call.is_from_kernel_set and (is_narrow_here or _is_narrow_elsewhere(unit, call.mask, written)):
             # A narrow parameter is the wrapper's fault, and a truncated ballot is reported where it is cut.
-            if (call.is_direct or is_macro_argument(call.mask)) and not _is_truncated_ballot(unit, written):
+            is_cut = is_narrow_here and _is_truncated_ballot(unit, written)
+            if (call.is_direct or is_macro_argument(call.mask)) and not is_cut:
                 yield NarrowMask(call, written, None)
         elif scope.compilation.lanes == 64 and 64 in unit.widths() and not in_first_32(unit, call.expr):
-            lanes = lanes_of_short_mask(value(call.mask))
+            lanes = lanes_of_short_mask(value(call.mask)) if is_meant_full(unit, call.mask) else None
             if lanes and (lanes <= 48 or role_of(written.name) != "mask") and not is_spared(unit, scope):
                 yield NarrowMask(call, written, lanes)
 
 
-def _has_too_few_bits(unit: Unit, mask: Expr, written: Expr) -> bool:
-    """Here, or in the pass for 32 lanes, where a type that follows the width has 32."""
-    if is_narrow(bits(mask)):
-        return True
-    if not written.name or 32 not in unit.widths() or not unit.reaches(written.start, 32):
+def _is_narrow_elsewhere(unit: Unit, mask: Expr, written: Expr) -> bool:
+    """A type that follows the target may have 32 bits for 32 lanes, or in the host pass."""
+    if not written.name or mask.scope.source is not unit.source:
         return False
-    on_32 = Expr(mask.node, mask.scope.under(unit.device(32)))
-    is_the_same_call = unit.reaches(mask.start, 32) if mask.scope.source is unit.source else False
-    return is_the_same_call and is_narrow(bits(on_32)) and may_run(on_32)
+    passes = [unit.device(32)] if 32 in unit.widths() else []
+    if unit.file is unit.source:  # a kernel in a string is compiled for the device alone
+        passes.append(unit.compilation(mask.scope.compilation.run._replace(device=False)))
+    for compilation in passes:
+        if all(compilation.reaches(unit.source, each.start) for each in (mask, written)):
+            there = Expr(mask.node, mask.scope.under(compilation))
+            if is_narrow(bits(there)) and may_run(there):
+                return True
+    return False
 
 
 def is_macro_argument(mask: Expr) -> bool:

@@ -1,7 +1,7 @@
 """Judges a list of targets that picks the wave size, in whatever language it is written."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from migrator.data.gpus import Gpu, gpus
@@ -82,6 +82,16 @@ def judge(
     )
     fix = _completion(entries, right, missed) if harmed and not set(missed) & set(listed) else None
     return Finding(Level.WARNING if harmed else Level.NOTE, *span, message, fix)
+
+
+def without_risky_fix(finding: Finding, bodies: Iterable[str]) -> Finding:
+    """A branch that also sets a target's own flags is not for the added GPUs."""
+    if not finding.fix or not any(re.search(r"""["'=]gfx\d""", body) for body in bodies):
+        return finding
+    reason = "a branch also names a target of its own"
+    return finding._replace(
+        message=f"{finding.message} It is not rewritten: {reason}.", fix=None, held=reason
+    )
 
 
 def _names(some: Sequence[Gpu]) -> str:

@@ -15,6 +15,7 @@ def failing_lines(root, text):
     return [finding["line"] for finding in findings if finding["level"] != "note"]
 
 
+NO_OPTION = " && ".join(f"!defined(OPT{n})" for n in range(12))
 DEEP = {
     "parentheses": "__device__ int f(int v) { return __shfl_down(v, %s1%s); }" % ("(" * 3000, ")" * 3000),  # noqa: UP031
     "sum": "__device__ int f(int v) { return __shfl_down(v, 1" + " + 0" * 3000 + "); }",
@@ -25,6 +26,8 @@ DEEP = {
     "__device__ int f(int v) { return __shfl_down(SHFL(v), A); }",
     "functions in a circle": "__device__ auto ballot_a(bool p) { return ballot_b(p); }"
     "__device__ auto ballot_b(bool p) { return ballot_a(p); }",
+    "switches that test each other": "".join(f"#if {NO_OPTION}\n#define OPT{n}\n#endif\n" for n in range(12))
+    + "#ifdef OPT3\n#error\n#endif\n",
     "aliases in a circle": "using a_t = b_t; using b_t = a_t; __device__ void f() { a_t m = __ballot(1); }",
 }
 
