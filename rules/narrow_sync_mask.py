@@ -2,6 +2,7 @@
 
 ## What it finds
 - A 32-bit literal, macro, constant or parameter as the mask of `__shfl_sync`, `__ballot_sync` and their kin.
+- A mask whose type follows the target, and so has 32 bits for 32 lanes or in the host pass.
 - A 64-bit mask that is meant to be full and is not: `0xffffffffULL`, or one with 15 digits.
 
 It is quiet where the project's own macro drops the mask under HIP, and under a test for 32 lanes.

@@ -25,7 +25,7 @@ from migrator.project.symbols import Symbols
 from migrator.project.tree import Project
 from migrator.search import search_for
 from migrator.source import Source
-from migrator.syntax.preprocessor import code
+from migrator.syntax.preprocessor import branch_at, code
 
 _AMD_WORDS = (
     *(b"hip", b"HIP", b"ROCM", b"rocm", b"rocprim", b"amdgcn", b"AMDGCN", b"__gfx", b"__GFX", b"gfx"),
@@ -227,7 +227,8 @@ def _is_wanted_for_amd(project: Project, source: Source, folder: str) -> bool:
 
 def is_leftover(project: Project, source: Source) -> bool:
     """Whether its AMD branches came with borrowed code: the project builds for CUDA, and nowhere for AMD."""
-    if project.settings.gpu_targets or _nearest_gpu_build(project, source) is None:
+    is_ported = any(not branch_at(source, at) for at in source.offsets_of("hip/hip_runtime"))
+    if is_ported or is_opencl(source) or _nearest_gpu_build(project, source) is None:
         return False
     is_translated = has_amd_build(project, source.path) or build_says(project, source.path, _TORCH_EXTENSION)
     return not is_translated and not _builds_for_amd_anywhere(project)
