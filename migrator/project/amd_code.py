@@ -237,7 +237,7 @@ def is_leftover(project: Project, source: Source) -> bool:
 @remembered
 def _builds_for_amd_anywhere(project: Project) -> bool:
     scripts = (Language.CMAKE, Language.MAKE, Language.SHELL, Language.YAML, Language.DOCKER, Language.PYTHON)
-    found = project.search((b"hip", b"HIP", b"rocm", b"ROCM", b"ROCm", b"amdg", b"AMDG", b"gfx"), scripts)
+    found = project.search((*_AMD_WORDS, b"ROCm", b"amdg", b"AMDG"), scripts)
     return _has_hip_sources(project) or any(shows_amd(each) or says(each, AMD_BUILD) for each in found)
 
 

@@ -19,6 +19,7 @@ _OTHER_BUILD_FILES = re.compile(
 AMD_BUILD = (
     rb"(?i:hipcc|hipify|hipsycl|rocm|amdclang|amdgpu|amdgcn|hip::|\bhip_add_|find_package\s*\(\s*hip\b)"
     rb"|offload-arch=(?:gfx|\$|native)|-x ?hip\b|(?:\b|_)HIP(?:\b|_)|\.hip\b|hip:gfx|amd_gpu_gfx|_AMD_GFX"
+    rb"|(?i:_ARCH_(?:VEGA|NAVI|GFX))"  # so that renaming these changes no other finding
 )
 _SETS_TARGETS = re.compile(
     rb"(?i)(?:(?:offload-arch|amdgpu-target|-march|-mcpu|-targets)[= ]|\b\w{0,40}?(?:arch|target|gpu"
@@ -96,7 +97,7 @@ def folder_says(project: Project, folder: str, pattern: bytes) -> bool:
 @remembered
 def _names_a_vendor(source: Source) -> bool:
     text = source.data.lower()
-    return holds(text, b"rocm", b"amd", b"cuda", b"nvcc", b"offload") or bool(
+    return holds(text, b"rocm", b"amd", b"cuda", b"nvcc", b"offload", b"_arch_") or bool(
         re.search(rb"hip(?<![cs]hip)", text)
     )
 
