@@ -49,7 +49,7 @@ def check(source: Source, project: Project) -> Iterable[Finding]:
 
 def _removed_functions(unit: Unit) -> Iterator[Finding]:
     calls = re.finditer(rb"rocprim::((?:device_)?warp_size)(?=\s*\()", code(unit.source))
-    for call in (each for each in calls if any(unit.reaches(each.start(), lanes) for lanes in unit.widths())):
+    for call in (each for each in calls if unit.is_read(each.start())):
         is_own = _is_defined_as_rocprims(unit, decode(call[1])) or _has_own_rocprim(unit.project)
         if not is_own:
             message = f"`{decode(call[0])}()` is gone in ROCm 7.0, so this does not compile. {_REMEDY}."
@@ -68,7 +68,7 @@ def _has_own_rocprim(project: Project) -> bool:
 def _find(unit: Unit) -> Iterator[Finding]:
     for word in re.finditer(rb"\b__AMDGCN_WAVEFRONT_SIZE(?:__)?\b", code(unit.source)):
         name, directive = decode(word[0]), directive_at(unit.source, word.start())
-        if not any(unit.reaches(word.start(), lanes) for lanes in unit.widths()):
+        if not unit.is_read(word.start()):
             continue
         stand_in = stand_in_is_right(unit, name)
         if directive and directive.keyword == "define" and directive.body_start == word.start():

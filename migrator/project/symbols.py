@@ -30,12 +30,12 @@ class Included(Memo):
 
     def __init__(self, project: Project, direct: tuple[Source, ...]) -> None:
         super().__init__()
-        found = dict.fromkeys(direct)
-        self.headers = list(found)
+        self.headers = list(dict.fromkeys(direct))
+        seen = set(direct)
         for source in self.headers:
             for header in _included_by(project, source):
-                if header not in found:
-                    found[header] = None
+                if header not in seen:
+                    seen.add(header)
                     self.headers.append(header)
 
     @remembered

@@ -38,7 +38,7 @@ class Project(Memo):
         self._released: WeakValueDictionary[str, Source] = WeakValueDictionary()
         self._listing: files.Listing | None = None
         self._searched = _KeptContents()
-        self._lacking: defaultdict[Words, list[str]] = defaultdict(list)
+        self._lacking: defaultdict[Words, set[str]] = defaultdict(set)
 
     def with_edits(self, edited: Mapping[str, bytes]) -> "Project":
         project = Project(self.root, self.settings, {**self.edited, **edited})
@@ -108,7 +108,7 @@ class Project(Memo):
 
     def note_lacking(self, path: str, words: Words) -> None:
         """Spares later searches a file that holds none of the words."""
-        self._lacking[words].append(path)
+        self._lacking[words].add(path)
 
     def search(self, words: Iterable[bytes], languages: Iterable[Language]) -> Iterator[Source]:
         """The files that hold one of the words. Scripts that only their content reveals are under TEXT."""
@@ -117,8 +117,10 @@ class Project(Memo):
 
     def search_in(self, words: Iterable[bytes], paths: Iterable[str]) -> Iterator[Source]:
         wanted, kept = search_for(*words), self._searched.by_path
-        lacking = {path for each, spared in self._lacking.items() if each.covers(wanted) for path in spared}
-        for path in filterfalse(lacking.__contains__, paths):
+        for searched, lacking in self._lacking.items():
+            if searched.covers(wanted):
+                paths = filterfalse(lacking.__contains__, paths)
+        for path in paths:
             data = self.edited[path] if path in self.edited else kept.get(path) or self._read_and_keep(path)
             if data and wanted.found_in(data) and (source := self.source(path, data)):
                 yield source

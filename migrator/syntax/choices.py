@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.source import Source
-from migrator.syntax.cpp_functions import function_at, statement_start, statements
+from migrator.syntax.cpp_functions import Function, function_at, statement_start, statements
 from migrator.syntax.cpp_snippets import parse_statements
 
 if TYPE_CHECKING:
@@ -43,8 +43,7 @@ def _in_cpp(source: Source, offset: int) -> Iterator[Choice]:
     def span(node: "Node") -> Span:
         return origin + node.start_byte, origin + node.end_byte
 
-    root = parse_statements(statements(source)[origin : function.end])
-    node = root.descendant_for_byte_range(offset - origin, offset - origin + 1)
+    node = _parsed_body(source, function).descendant_for_byte_range(offset - origin, offset - origin + 1)
     while node and node.type not in ("if_statement", "conditional_expression"):
         node = node.parent
     while node and node.parent and node.parent.type == "else_clause":
@@ -64,6 +63,11 @@ def _in_cpp(source: Source, offset: int) -> Iterator[Choice]:
     lead = None if first.type == "if_statement" else (statement_start(source, start), start)
     otherwise = [(None, span(node))] if node else []
     yield Choice((*branches, *otherwise), function.name, (origin, lead[0] if lead else start), lead)
+
+
+@remembered
+def _parsed_body(source: Source, function: Function) -> "Node":
+    return parse_statements(statements(source)[function.body : function.end])
 
 
 @remembered

@@ -94,7 +94,7 @@ def builtin_uses(unit: Unit) -> Iterator[ConstantUse]:
     source = unit.source
     for name, macro in builtin_aliases(unit).items():
         for at in vocabulary(source).places(name):
-            is_read = any(unit.reaches(at, lanes) for lanes in unit.widths())
+            is_read = unit.is_read(at)
             if (
                 is_read
                 and not re.search(rb"(?:\.|->|\w::)\Z", code(source)[max(0, at - 3) : at])

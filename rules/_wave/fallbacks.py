@@ -53,7 +53,7 @@ def is_chain_right(unit: Unit, directive: Directive) -> bool:
 def is_idle_check(unit: Unit, directive: Directive) -> bool:
     """Whether all that is lost is an assertion or an `#error`."""
     branch = branch_at(unit.source, directive.start)
-    if branch is None or branch.next or any(unit.reaches(directive.end, lanes) for lanes in unit.widths()):
+    if branch is None or branch.next or unit.is_read(directive.end):
         return False
     return bool(re.fullmatch(_CHECKS, code(unit.source)[directive.end : branch.end]))
 

@@ -61,11 +61,10 @@ def _host_uses(unit: Unit) -> Iterator[HostUse]:
 
 def _device_only_uses(unit: Unit, gpu: Gpu | None) -> Iterator[HostUse]:
     source, reported = unit.source, {use.start for use in constant_uses(unit)}
-    uses = [(use.name, use.start) for use in builtin_uses(unit) if use.start not in reported]
-    for name, at in uses:
-        function = _host_function(unit, gpu, at, name)
+    for use in (each for each in builtin_uses(unit) if each.start not in reported):
+        function = _host_function(unit, gpu, use.start, use.name)
         if function and _is_surely_host(source, function):
-            yield HostUse(name, at, function)
+            yield HostUse(use.name, use.start, function)
 
 
 def _is_surely_host(source: Source, function: Function) -> bool:

@@ -137,11 +137,13 @@ def names_a_lane(split: Split) -> bool:
 
 def _is_slot(split: Split) -> bool:
     """Whether it picks a wave's own element: of an array that is no input, or where one lane stores."""
+    if split.is_lane:
+        return False
     access = split.expr.outer
     is_for_one_lane = any(wanted and re.search(r"== ?0\b", test.text) for test, wanted in conditions(access))
     while is_for_one_lane and access.op in ("*", "+"):
         access = access.outer
-    if split.is_lane or access.kind != "subscript_expression":
+    if access.kind != "subscript_expression":
         return False
     array = access.scope.variable(access.parts[0].bare)
     return not (array and array.declaration is None and "const" in array.type)

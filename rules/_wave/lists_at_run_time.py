@@ -13,7 +13,7 @@ from migrator.syntax.conditions import Term, evaluate, parse_condition
 
 from .hints import QUOTED_TARGET
 from .name_tests import name_tests
-from .target_lists import WIDTH_FLAG, Arm, judge, widths_set, without_risky_fix
+from .target_lists import WIDTH_FLAG, Arm, judge, widths_set
 from .unit import Unit
 
 
@@ -28,8 +28,11 @@ def stale_run_time_lists(unit: Unit) -> Iterator[Finding]:
         is_first = not QUOTED_TARGET.search(file.data, *choice.earlier)
         if entries and any(widths) and is_first:
             test = next(arm.test for arm in arms if arm.entries)
-            if finding := judge(test, entries, partial(_picks, file, choice, arms, widths), unit.targets()):
-                yield without_risky_fix(finding, (file.text(*arm.body) for arm in arms))
+            bodies = (file.text(*arm.body) for arm in arms)
+            if finding := judge(
+                test, entries, partial(_picks, file, choice, arms, widths), unit.targets(), bodies
+            ):
+                yield finding
 
 
 def _widths(file: Source, choice: Choice, assigns: str, body: Span) -> set[int]:

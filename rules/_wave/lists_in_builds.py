@@ -13,7 +13,7 @@ from migrator.source import Source, decode
 
 from . import lists_in_cmake, lists_in_make
 from .names import role_of
-from .target_lists import SETTING, Arm, judge, widths_set, without_risky_fix
+from .target_lists import SETTING, Arm, judge, widths_set
 
 
 def stale_build_lists(source: Source, project: Project) -> Iterator[Finding]:
@@ -25,8 +25,9 @@ def stale_build_lists(source: Source, project: Project) -> Iterator[Finding]:
         if entries and any(widths_set(arm.assigns + _text(source, arm.body)) for arm in arms):
             test = next(arm.test for arm in arms if arm.entries)
             picks = partial(_picks, source, arms, by_target)
-            if finding := judge(test, entries, picks, targets_of(project, source.path)):
-                yield without_risky_fix(finding, (_text(source, arm.body) for arm in arms))
+            bodies = (_text(source, arm.body) for arm in arms)
+            if finding := judge(test, entries, picks, targets_of(project, source.path), bodies):
+                yield finding
 
 
 def _text(source: Source, span: tuple[int, int]) -> str:

@@ -14,7 +14,7 @@ from migrator.syntax.cpp_functions import macros
 from migrator.syntax.preprocessor import Branch, Directive, branch_at, branches, code, guards_at, statement_at
 
 from .names import role_of
-from .target_lists import WIDTH_FLAG, Entry, judge, without_risky_fix
+from .target_lists import WIDTH_FLAG, Entry, judge
 from .unit import Unit
 from .wide_instructions import wide_instructions
 from .width_settings import Setting, chain_of, chain_settings, lanes_set
@@ -43,8 +43,9 @@ def stale_lists(unit: Unit) -> Iterator[Finding]:
         entries = [entry for _, _, entry in tests]
         own = next((directive for holder, directive, _ in tests if holder is source), first.directive)
         chosen = partial(_picks, unit, first, settings, raised)
-        if finding := judge((own.start, own.end), entries, chosen, unit.targets()):
-            yield without_risky_fix(finding, (source.text(each.directive.end, each.end) for each in chain))
+        bodies = (source.text(each.directive.end, each.end) for each in chain)
+        if finding := judge((own.start, own.end), entries, chosen, unit.targets(), bodies):
+            yield finding
 
 
 def _signs(unit: Unit) -> Iterator[_Sign]:

@@ -113,9 +113,10 @@ def macro_users(source: Source, macro: Function) -> set[Function | None]:
 def may_be_host(source: Source, function: Function) -> bool:
     if not function.is_macro:
         return is_host_only(source, function)
-    users = macro_users(source, function)
-    is_for_host = bool(users) and all(each and is_host_only(source, each) for each in users)
-    return launches(source, function) or (is_for_host and function.parameters is not None)
+    if launches(source, function):
+        return True
+    users = macro_users(source, function) if function.parameters else ()
+    return bool(users) and all(each and is_host_only(source, each) for each in users)
 
 
 def _difference(unit: Unit, gpu: Gpu | None, name: str) -> Difference | None:

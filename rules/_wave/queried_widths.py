@@ -94,7 +94,7 @@ def _in_body(host: Compilation, macro: Definition, depth: int) -> _Query | None:
 
 def _is_evaluated(unit: Unit, host: Compilation, at: int, query: _Query, context: str) -> bool:
     if not query.is_constant_on_device:
-        return any(unit.reaches(at, lanes) for lanes in unit.widths())
+        return unit.is_read(at)
     function = function_at(unit.source, at)
     is_on_host = function is None or at < function.body or may_be_host(unit.source, function)
     return is_on_host and context not in RUN_TIME_ON_HOST and host.reaches(unit.source, at) is not False

@@ -43,8 +43,7 @@ def _lane_added_to(unit: Unit, start: Expr, depth: int = 1) -> Split | None:
     """The real lane number, if it is added to this at once or by way of a variable."""
     while start.outer.op == "+":
         start = start.outer
-        lanes = (traced_split(unit, part) for part in start.parts)
-        if lane := next((each for each in lanes if each and each.is_lane and each.width == HARDWARE), None):
+        if lane := next(_real_lanes(unit, start.parts), None):
             return lane
     later = (_lane_added_to(unit, use, depth - 1) for use in readers(start) if use != start and depth)
     return next(filter(None, later), None)
@@ -60,10 +59,14 @@ def fixed_strides(unit: Unit, scope: Scope, assumed: int) -> Iterator[Mix]:
         start = counter.initial.uncast
         if has_rows(scope) and _is_column(start) and (other := next(iter(collectives(scope)), None)):
             yield Mix("lane number", step, assumed, f"`{other.written}`")
-        for part in start.parts if start.op == "+" else [start]:
-            lane = traced_split(unit, part)
-            if lane and lane.is_lane and lane.width == HARDWARE and not _is_lane_tested(unit, step):
+        for lane in _real_lanes(unit, start.parts if start.op == "+" else [start]):
+            if not _is_lane_tested(unit, step):
                 yield Mix("stride", step, assumed, f"`{lane.expr.written}`")
+
+
+def _real_lanes(unit: Unit, terms: list[Expr]) -> Iterator[Split]:
+    found = (traced_split(unit, term) for term in terms)
+    return (split for split in found if split and split.is_lane and split.width == HARDWARE)
 
 
 def _is_column(expr: Expr) -> bool:

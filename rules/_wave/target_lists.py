@@ -13,6 +13,7 @@ from .names import lanes_meant, role_of
 
 SETTING = re.compile(r"(?:-D|\b)([A-Za-z_]\w*)\"?\s*(?:[:?]?=|\s)\s*\"?(\d+)\b")
 WIDTH_FLAG = re.compile(r"(?i)(?<!no-)(?<!no_)(?:wave(?:front)?|warp)_?(?:size_?)?(32|64)(?!\d)")
+_OWN_TARGET = r"""["'=]gfx\d"""  # a branch that sets one target's flags is not for the added GPUs
 
 
 class Entry(NamedTuple):
@@ -50,6 +51,7 @@ def judge(
     entries: Sequence[Entry],
     picks: Callable[[Gpu], set[int] | None],
     targets: Targets,
+    bodies: Iterable[str],
 ) -> Finding | None:
     """`picks` gives the widths that a GPU gets: empty for none, and None if the list does not apply to it."""
     declared = targets.gpus
@@ -81,17 +83,10 @@ def judge(
         "Add them, or use `gfx_wave::size()` in device code."
     )
     fix = _completion(entries, right, missed) if harmed and not set(missed) & set(listed) else None
+    if fix and any(re.search(_OWN_TARGET, body) for body in bodies):
+        reason = "a branch also names a target of its own"
+        return Finding(Level.WARNING, *span, f"{message} It is not rewritten: {reason}.", held=reason)
     return Finding(Level.WARNING if harmed else Level.NOTE, *span, message, fix)
-
-
-def without_risky_fix(finding: Finding, bodies: Iterable[str]) -> Finding:
-    """A branch that also sets a target's own flags is not for the added GPUs."""
-    if not finding.fix or not any(re.search(r"""["'=]gfx\d""", body) for body in bodies):
-        return finding
-    reason = "a branch also names a target of its own"
-    return finding._replace(
-        message=f"{finding.message} It is not rewritten: {reason}.", fix=None, held=reason
-    )
 
 
 def _names(some: Sequence[Gpu]) -> str:

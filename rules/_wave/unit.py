@@ -77,6 +77,10 @@ class Unit(Memo):
     def reaches(self, offset: int, lanes: int) -> bool:
         return self.device(lanes).reaches(self.source, offset) is not False
 
+    def is_read(self, offset: int) -> bool:
+        """At some width that the file is built for."""
+        return any(self.reaches(offset, lanes) for lanes in self.widths())
+
     def with_includers(self) -> Iterator["Unit"]:
         """This file, and then those that include it, directly or not."""
         files, seen = [self.file], {self.file.path}
