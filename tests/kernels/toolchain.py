@@ -5,7 +5,6 @@ import shlex
 import subprocess
 from pathlib import Path
 
-import migrator.kernels
 from tests.kernels.interpreter import Program
 
 # Stated here, not read from the product, since the product is what is being checked.
@@ -15,7 +14,8 @@ WIDTHS = {
 }
 RUN_TARGETS = ("gfx90a", "gfx942", "gfx1030", "gfx1100")
 
-LIBRARY = Path(migrator.kernels.__file__).parent
+# Found by path, since these tests also run on GPU machines whose Python is too old for the package.
+LIBRARY = Path(__file__).parents[2] / "migrator" / "kernels"
 STAND_IN = Path(__file__).parent / "stand_in"
 
 

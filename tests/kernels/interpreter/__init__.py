@@ -1,7 +1,7 @@
 """Runs the AMD GPU assembly that clang prints.
 
-It models registers, the execution mask, global and shared memory, barriers, and waves that interleave at
-each memory access. It does not model timing, caches, memory grain, scratch memory, calls or DPP, and it
+It models registers, the execution mask, DPP, global and shared memory, barriers, and waves that interleave
+at each memory access. It does not model timing, caches, memory grain, scratch memory or calls, and it
 raises `Unsupported` at whatever it does not know.
 """
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from .operands import parse_operand
 
-_FLAGS = {"glc", "slc", "dlc", "sc0", "sc1", "nt", "clamp", "gds"}
+_FLAGS = {"glc", "slc", "dlc", "sc0", "sc1", "nt", "clamp", "gds", "row_mirror", "row_half_mirror"}
 
 
 @dataclass
@@ -16,6 +16,13 @@ class Instruction:
     @cached_property
     def opcode(self):
         return re.sub(r"_(e32|e64|sdwa)$", "", self.text.split()[0])
+
+    @cached_property
+    def table_entry(self):
+        """The opcode, or the name of the form that wraps it."""
+        if "::" in self.text:
+            return "v_dual"
+        return "v_dpp" if self.opcode.endswith("_dpp") else self.opcode
 
     @cached_property
     def operands(self):

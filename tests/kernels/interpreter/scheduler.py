@@ -8,6 +8,7 @@ import numpy as np
 
 from . import (  # noqa: F401  They fill the table.
     control_instructions,
+    dpp_instructions,
     lane_instructions,
     memory_instructions,
     scalar_instructions,

@@ -37,7 +37,7 @@ def dtypes(signature):
 
 
 def look_up(instruction):
-    definition = TABLE.get("v_dual" if "::" in instruction.text else instruction.opcode)
+    definition = TABLE.get(instruction.table_entry)
     if definition is None:
         raise Unsupported(f"unknown opcode {instruction.opcode}")
     if definition.modifiers is not None and (unknown := instruction.modifiers.keys() - definition.modifiers):

@@ -7,7 +7,9 @@ from .operands import EXEC, NULL, VCC, Operand
 
 _WORD = 0xFFFF_FFFF
 # Not zero, which would hide a read of a register that nobody wrote.
-_JUNK = 0x5A5A_5A5A
+JUNK = 0x5A5A_5A5A
+# One register past the hardware's last, for an operand on its way from another lane.
+SPARE_REGISTER = 256
 
 
 class Wave:
@@ -15,9 +17,9 @@ class Wave:
         self.kernel, self.memory, self.shared, self.trace = kernel, memory, shared, trace
         self.width = kernel.width
         self.lanes = np.arange(self.width, dtype=np.uint64)
-        self.sgpr = [_JUNK] * 128
+        self.sgpr = [JUNK] * 128
         self.sgpr[NULL] = 0
-        self.vgpr = np.full((256, self.width), _JUNK, np.uint32)
+        self.vgpr = np.full((SPARE_REGISTER + 1, self.width), JUNK, np.uint32)
         self.exec = Operand("s", EXEC, self.width // 32)
         self.vcc = Operand("s", VCC, self.width // 32)
         self.active = np.zeros(self.width, bool)
