@@ -15,6 +15,7 @@ check: .venv/installed-dev
 	ruff check .
 	ruff format --check .
 	mypy
+	lint-imports --no-cache
 
 docs: .venv/installed-dev
 	python -m tests.test_docs

@@ -7,13 +7,13 @@ inputs:
     default: ""
   python-version:
     description: The Python that runs the tool. The job's own Python is not changed.
-    default: "3.12"
+    default: "3.15"
 
 runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v6
+      uses: actions/setup-python@v7
       with:
         python-version: ${{ inputs.python-version }}
         update-environment: false

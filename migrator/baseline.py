@@ -4,11 +4,13 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
+lazy import json
+lazy from hashlib import sha256
 
-from migrator.checking import Diagnostic
 from migrator.errors import MigrateError
+from migrator.files.project import Project
+from migrator.linter import Diagnostic
 from migrator.memo import remembered
-from migrator.project.tree import Project
 from migrator.source import Source, decode, encode
 
 DEFAULT_NAME = ".migrate-baseline.json"
@@ -32,8 +34,6 @@ def key_of(diagnostic: Diagnostic) -> Key:
 
 
 def digest(data: bytes) -> str:
-    from hashlib import sha256
-
     return sha256(data).hexdigest()[:16]
 
 
@@ -79,8 +79,6 @@ class Baseline:
 
     def renewed(self, found: Iterable[Diagnostic], was_checked: Callable[[Key], bool]) -> bytes:
         """The file's new content. What the run did not look at is kept. One entry a line merges well."""
-        import json
-
         kept = (key for key in self._entries.elements() if not was_checked(key))
         keys = (key._replace(path=decode(os.fsencode(key.path))) for key in [*kept, *map(key_of, found)])
         rows = ",".join(f"\n  {json.dumps(key._asdict())}" for key in sorted(keys))
@@ -88,8 +86,6 @@ class Baseline:
 
 
 def _read(file: str) -> Counter[Key]:
-    import json
-
     try:
         with open(file, "rb") as stream:
             content = json.load(stream)

@@ -8,13 +8,14 @@ from typing import Any
 
 import click
 
-from migrator import __version__, commands, console, validation
-from migrator.failures import describe_with_file
+from migrator import __version__, commands
+from migrator.config import validation
+from migrator.config.settings import Settings, Stated
+from migrator.errors import describe_with_file
 from migrator.outcome import Mode
 from migrator.registry import known_rules
-from migrator.report import FORMATS
+from migrator.report import FORMATS, console
 from migrator.run import Request
-from migrator.settings import Settings, Stated
 
 _MODES = {"diff": Mode.DIFF, "fix": Mode.FIX, "write_baseline": Mode.WRITE_BASELINE}
 _MOST_PATHS_REPEATED = 8  # a hook passes thousands
@@ -126,8 +127,8 @@ def _flags(given: dict[str, Any]) -> Settings:
     return Settings(
         kokkos_version=Stated(validation.kokkos_version(version), "--kokkos-version") if version else None,
         gpu_targets=validation.gpu_targets(given["gpu_targets"]),
-        select=validation.rule_names(given["select"]),
-        ignore=validation.rule_names(given["ignore"]),
+        select=validation.rule_names(given["select"], known_rules()),
+        ignore=validation.rule_names(given["ignore"], known_rules()),
         exclude=given["exclude"],
         force_exclude=given["force_exclude"],
         comments=not given["no_comments"],

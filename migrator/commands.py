@@ -4,14 +4,18 @@ import os
 import sys
 from typing import NamedTuple
 
-from migrator import console, report
+from migrator import report
+from migrator.config.validation import unknown
 from migrator.errors import MigrateError
 from migrator.outcome import Mode
 from migrator.registry import known_rules
+from migrator.report import console
 from migrator.report.summary import summarise, summary_lines
 from migrator.report.text import counted, printable
 from migrator.run import Request, run
-from migrator.validation import unknown
+lazy from migrator import installer, kernels
+lazy from migrator.fix.writer import write_file
+lazy from migrator.report.patch import render_patch
 
 CLEAN, FINDINGS, FAILED, INTERRUPTED = 0, 1, 2, 130
 
@@ -32,8 +36,6 @@ def check(request: Request, output: Output) -> int:
     colour = console.wants_colour(stream) and (diffing or not request.output_file)
     text = report.render(output.format, output.statistics, outcome, summary, colour)
     if diffing:
-        from migrator.report.patch import render_patch
-
         _deliver(render_patch(outcome.rewrites), request.output_file)
         console.write(sys.stderr, text.encode())
     else:
@@ -52,8 +54,6 @@ def check(request: Request, output: Output) -> int:
 
 def _deliver(data: bytes, output_file: str | None) -> None:
     if output_file:
-        from migrator.writing import write_file
-
         write_file(output_file, data)
     else:
         console.write(sys.stdout, data)
@@ -73,9 +73,7 @@ def explain(name: str) -> int:
 
 
 def install_kernels(folder: str) -> int:
-    from migrator import installing, kernels
-
-    written, kept = installing.install_kernels(folder)
+    written, kept = installer.install_kernels(folder)
     wrote = f"Wrote {counted(len(written), 'header')}" if written else "No header was missing"
     console.say(printable(f"{wrote} in {folder}. Include {os.path.join(folder, kernels.UMBRELLA)}."))
     for path in kept:

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, cast
+
+_UNASKED = sentinel("_UNASKED")
 
 
 class Memo:
@@ -10,16 +12,10 @@ class Memo:
         self.answers: dict[tuple[Any, ...], Any] = {}
 
 
-Holder = TypeVar("Holder", bound=Memo)
-Answer = TypeVar("Answer")
-Rest = ParamSpec("Rest")
-_UNASKED = object()
-
-
-def remembered(
+def remembered[Holder: Memo, **Rest, Answer](
     ask: Callable[Concatenate[Holder, Rest], Answer],
 ) -> Callable[Concatenate[Holder, Rest], Answer]:
-    """Cache a function's result on its first argument; the others are positional and hashable."""
+    """Cache a function's result on its first argument. The others must be positional and hashable."""
 
     call: Callable[..., Answer] = ask
 
@@ -34,5 +30,5 @@ def remembered(
     return cast("Callable[Concatenate[Holder, Rest], Answer]", cached)
 
 
-def is_answered(holder: Holder, question: Callable[[Holder], object]) -> bool:
+def is_answered[Holder: Memo](holder: Holder, question: Callable[[Holder], object]) -> bool:
     return (vars(question)["__wrapped__"],) in holder.answers

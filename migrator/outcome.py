@@ -5,10 +5,10 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from migrator.baseline import Key
-from migrator.checking import Diagnostic
+from migrator.files.project import Project
 from migrator.findings import Level
-from migrator.project.tree import Project
-from migrator.splicing import Rewrite
+from migrator.fix.splices import Rewrite
+from migrator.linter import Diagnostic
 
 
 class Mode(Enum):

@@ -4,24 +4,22 @@ A rule is a module of `migrator.rules` whose name does not start with an undersc
 manual page, `TRIGGERS` gives for each language the byte strings of which a file must hold one, and
 `check(source, project)` yields findings.
 
-Importing every rule would take longer than a whole hook run. So where `TRIGGERS` is built from the words in
-`_triggers.py`, only that statement and the docstring are run, and the module is imported on its first hit.
+Every run imports every rule. So a rule imports all but its triggers with `lazy from`, and that code is
+loaded only when a file holds one of the triggers.
 """
 
-import os
-import re
+import pkgutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from importlib import import_module
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
+from migrator.files.project import Project
 from migrator.findings import Finding
 from migrator.languages import Language
-from migrator.project.tree import Project
 from migrator.source import Source
 
 _PACKAGE = "migrator.rules"
-_HEADER = r'(?ms)\A""".*?"""\n|^from \._triggers import (?:\(.*?\)|[^\n]*)\n|^TRIGGERS = .*?\n\n'
 
 
 class Rule(NamedTuple):
@@ -56,23 +54,11 @@ def known_rules() -> dict[str, Rule]:
 
 @cache
 def all_rules() -> dict[str, Rule]:
-    folders = import_module(_PACKAGE).__path__
-    files = sorted((name, folder) for folder in folders for name in os.listdir(folder))
-    rules = (_load(name[:-3], folder) for name, folder in files if name.endswith(".py") and name[0] != "_")
+    modules = pkgutil.iter_modules(import_module(_PACKAGE).__path__)
+    rules = (_load(module.name) for module in modules if not module.name.startswith("_"))
     return {rule.name: rule for rule in rules}
 
 
-def _load(name: str, folder: str) -> Rule:
-    with open(f"{folder}/{name}.py", encoding="utf-8") as file:
-        header = "".join(re.findall(_HEADER, file.read()))
-    module = f"{_PACKAGE}.{name}"
-    declared: dict[str, Any] = {"__package__": _PACKAGE}
-    if "\nfrom ._triggers import" in header:
-        exec(header, declared)
-    else:
-        declared = vars(import_module(module))
-
-    def check(source: Source, project: Project) -> Iterable[Finding]:
-        return cast(Iterable[Finding], import_module(module).check(source, project))
-
-    return Rule(name.replace("_", "-"), (declared["__doc__"] or "").strip(), declared["TRIGGERS"], check)
+def _load(name: str) -> Rule:
+    module = import_module(f"{_PACKAGE}.{name}")
+    return Rule(name.replace("_", "-"), (module.__doc__ or "").strip(), module.TRIGGERS, module.check)

@@ -2,24 +2,23 @@
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from migrator import files
 from migrator.baseline import Baseline, Key
-from migrator.checking import Checker, Diagnostic
-from migrator.errors import MigrateError
-from migrator.failures import describe, describe_with_file
+from migrator.config.settings import Settings
+from migrator.config.settings_file import load_settings
+from migrator.errors import MigrateError, describe, describe_with_file
+from migrator.files.git import git
+from migrator.files.project import Project
+from migrator.files.reading import MAX_SIZE, read_file
+from migrator.files.selection import Scope, Targets
+from migrator.fix.holds import Screen
 from migrator.languages import Language, is_report, language_by_name
+from migrator.linter import Checker, Diagnostic
 from migrator.outcome import Mode, Outcome, Reported, shown_path
-from migrator.project.tree import Project
 from migrator.registry import known_rules
-from migrator.screening import Screen
-from migrator.settings import Settings
-from migrator.settings_file import load_settings
-from migrator.targets import Scope, Targets
-
-if TYPE_CHECKING:
-    from migrator.fixing import Change
+lazy from migrator.fix.passes import Change, settle
+lazy from migrator.fix.writer import NotWritten, sole_writer, write_file, write_together
 
 
 class Request(NamedTuple):
@@ -31,7 +30,7 @@ class Request(NamedTuple):
     output_file: str | None
 
     def settings_for(self, root: str) -> Settings:
-        flags, file = self.flags, load_settings(root, self.config)
+        flags, file = self.flags, load_settings(root, self.config, known_rules())
         return file._replace(
             kokkos_version=flags.kokkos_version or file.kokkos_version,
             gpu_targets=flags.gpu_targets or file.gpu_targets,
@@ -67,14 +66,12 @@ def run(request: Request) -> Outcome:
 def _is_a_source(file: str, inputs: Iterable[str]) -> bool:
     """`--output-file *.sh`, with the report's name forgotten, must not cost a script."""
     real = os.path.realpath(file)
-    data = files.read_file(real) if os.path.isfile(real) and os.path.getsize(real) <= files.MAX_SIZE else None
+    data = read_file(real) if os.path.isfile(real) and os.path.getsize(real) <= MAX_SIZE else None
     if not data or is_report(data[:2048]):
         return False
     is_code = language_by_name(real) not in (None, Language.TEXT, Language.DOC, Language.JSON)
     folder, name = os.path.split(real)
-    is_tracked = language_by_name(real) is not None and files.git(
-        folder, "ls-files", "--", f":(literal){name}"
-    )
+    is_tracked = language_by_name(real) is not None and git(folder, "ls-files", "--", f":(literal){name}")
     return is_code or bool(is_tracked) or real in map(os.path.realpath, inputs)
 
 
@@ -97,8 +94,6 @@ class _ProjectRun:
         elif mode is Mode.DIFF:
             self._fix()
         elif mode is Mode.FIX:
-            from migrator.writing import sole_writer
-
             with sole_writer(self._project.root):
                 self._fix()
         else:
@@ -112,8 +107,6 @@ class _ProjectRun:
             outcome.failures.append(f"{self._shown(path)}: {reason}")
 
     def _fix(self) -> None:
-        from migrator.fixing import settle
-
         left: list[Diagnostic] = []
         edited = {}
         for change in settle(self._screen.check, self._project, self._scope.paths, self._request.unsafe):
@@ -129,7 +122,7 @@ class _ProjectRun:
                     self._outcome.extra_files.append(self._shown(path))
         self._report(self._project.with_edits(edited), sorted(left, key=lambda each: each.source.path))
 
-    def _carry_out(self, change: "Change") -> bool:
+    def _carry_out(self, change: Change) -> bool:
         failures = self._screen.failures
         if change.unsettled:
             failures[change.left[0].source.path] = "not written: its fixes do not settle"
@@ -137,8 +130,6 @@ class _ProjectRun:
         if not failures.keys().isdisjoint(change.rewrites):
             return False
         if self._request.mode is Mode.FIX and change.rewrites:
-            from migrator.writing import NotWritten, write_together
-
             try:
                 write_together(self._project.root, change.rewrites)
             except NotWritten as error:
@@ -148,8 +139,6 @@ class _ProjectRun:
         return True
 
     def _write_baseline(self) -> None:
-        from migrator.writing import write_file
-
         found = self._screen.check(self._project, self._scope.paths)
         write_file(self._baseline.file, self._baseline.renewed(found, self._was_checked))
         self._outcome.accepted += len(found)

@@ -24,7 +24,7 @@ class Words:
             self._once_each.scan(data, lambda index, *_: found.add(self._listed[index]))
         return found
 
-    def covers(self, other: "Words") -> bool:
+    def covers(self, other: Words) -> bool:
         """Whether a text with none of these words has none of the others."""
         return all(any(map(word.__contains__, self.all)) for word in other.all)
 

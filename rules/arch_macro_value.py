@@ -20,15 +20,15 @@ Putting `defined` around a bare macro is safe. A macro in a comparison or a sum 
 import re
 from collections.abc import Iterator
 
-from migrator.data.macros import amd_macros
-from migrator.data.options import options
+from migrator.files.project import Project
 from migrator.findings import Edit, Finding, Fix, Level
 from migrator.memo import remembered
-from migrator.project.definitions import definitions
-from migrator.project.tree import Project
 from migrator.source import Source
-from migrator.syntax import preprocessor
-from migrator.syntax.conditions import Term, condition
+lazy from migrator.data.macros import amd_macros
+lazy from migrator.data.options import options
+lazy from migrator.kokkos.definitions import definitions
+lazy from migrator.syntax import preprocessor
+lazy from migrator.syntax.conditions import Term, condition
 
 from ._triggers import in_cpp
 

@@ -34,9 +34,9 @@ code and `gfx_wave::query_size()` on the host.
 
 from collections.abc import Iterable
 
+from migrator.files.project import Project
 from migrator.findings import Finding
 from migrator.languages import Language
-from migrator.project.tree import Project
 from migrator.source import Source
 
 from ._triggers import (
@@ -50,7 +50,10 @@ from ._triggers import (
     in_cpp,
     in_python,
 )
-from ._wave.hints import may_mix, may_need_gfx9, may_pass_64, may_set_64, may_trust_lockstep
+lazy from ._wave.assumptions import assumptions
+lazy from ._wave.build_widths import build_widths
+lazy from ._wave.examining import examine
+lazy from ._wave.hints import may_mix, may_need_gfx9, may_pass_64, may_set_64, may_trust_lockstep
 
 TRIGGERS = {
     **in_cpp(*WAVE_CALLS, *SPLITS_BY_64, *STEPS_OF_64, *WIDTH_WORDS, *OTHER_WIDTH_NAMES, *LAUNCH_WORDS),
@@ -61,15 +64,10 @@ TRIGGERS = {
 
 def check(source: Source, project: Project) -> Iterable[Finding]:
     if source.language in (Language.CMAKE, Language.MAKE):
-        from ._wave.build_widths import build_widths
-
         return build_widths(source, project)
     if not any(
         hint(source) for hint in (may_mix, may_set_64, may_pass_64, may_need_gfx9, may_trust_lockstep)
     ):
         return ()
     # Most files with a trigger end above, and the analysis takes long to import.
-    from ._wave.assumptions import assumptions
-    from ._wave.examining import examine
-
     return examine(source, project, assumptions, rewrites=True)

@@ -22,24 +22,24 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from migrator.data.gpus import renamed
-from migrator.data.macros import RENAME
-from migrator.data.options import ARCH, options
-from migrator.data.releases import Version
+from migrator.files.project import Project
 from migrator.findings import Edit, Finding, Fix, Level
-from migrator.project.tree import Project
-from migrator.project.versions.evidence import kokkos_at
 from migrator.source import Source
-from migrator.syntax.flags import group_of, remove, surely_together
-from migrator.syntax.layout import command_at
-from migrator.syntax.names import Name, names
-from migrator.syntax.prose import is_only_shown
-from migrator.syntax.uses import Use, use_of
+lazy from migrator.data.gpus import renamed
+lazy from migrator.data.macros import RENAME
+lazy from migrator.data.options import ARCH, options
+lazy from migrator.data.releases import Version
+lazy from migrator.facts.versions.evidence import kokkos_at
+lazy from migrator.kokkos.flags import group_of, remove, surely_together
+lazy from migrator.kokkos.names import Name, names
+lazy from migrator.kokkos.uses import Use, use_of
+lazy from migrator.syntax.dispatch import command_at
+lazy from migrator.syntax.prose import is_only_shown
 
-from ._kokkos.legacy import REPLACED, Coverage, comments, coverage
-from ._kokkos.option_readers import for_readers
-from ._kokkos.plans import Plan, combined
 from ._triggers import outside_cpp
+lazy from ._kokkos.legacy import REPLACED, Coverage, comments, coverage
+lazy from ._kokkos.option_readers import for_readers
+lazy from ._kokkos.plans import Plan, combined
 
 TRIGGERS = outside_cpp(b"Kokkos_ARCH_")
 

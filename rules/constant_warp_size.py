@@ -28,16 +28,16 @@ device: size it by `gfx_wave::max_size`.
 import re
 from collections.abc import Iterable, Iterator
 
+from migrator.files.project import Project
 from migrator.findings import Finding, Level
-from migrator.project.tree import Project
 from migrator.search import holds
 from migrator.source import Source
 
 from ._triggers import in_gpu_code
-from ._wave.constant_uses import constant_uses, misused_macros
-from ._wave.examining import examine
-from ._wave.queried_widths import queried_widths
-from ._wave.unit import Unit
+lazy from ._wave.constant_uses import constant_uses, misused_macros
+lazy from ._wave.examining import examine
+lazy from ._wave.queried_widths import queried_widths
+lazy from ._wave.unit import Unit
 
 TRIGGERS = in_gpu_code(
     b"warpSize",

@@ -27,17 +27,17 @@ because its include path is set at run time: call `gfx_wave_atomic_add` from `gf
 
 from collections.abc import Iterable, Iterator
 
+from migrator.files.project import Project
 from migrator.findings import Finding, Level
-from migrator.project.tree import Project
 from migrator.search import holds
 from migrator.source import Source
 
 from ._triggers import in_gpu_code
-from ._wave.examining import examine
-from ._wave.rewrite_swaps import rewrite_swap_loop
-from ._wave.rewriting import with_outcome
-from ._wave.swap_loops import SWAP, SwapLoop, swap_loops
-from ._wave.unit import Unit
+lazy from ._wave.examining import examine
+lazy from ._wave.rewrite_swaps import rewrite_swap_loop
+lazy from ._wave.rewriting import with_outcome
+lazy from ._wave.swap_loops import SWAP, SwapLoop, swap_loops
+lazy from ._wave.unit import Unit
 
 TRIGGERS = in_gpu_code(b"atomicCAS", b"atomic_cmpxchg", b"atom_cmpxchg")
 

@@ -22,12 +22,14 @@ There is no fix: the answer is known only at run time, so what is computed from 
 import re
 from collections.abc import Iterable
 
+from migrator.files.project import Project
 from migrator.findings import Finding
-from migrator.project.tree import Project
 from migrator.search import holds
 from migrator.source import Source
 
 from ._triggers import TARGET_WORDS, WIDTH_WORDS, in_cpp
+lazy from ._wave.examining import examine
+lazy from ._wave.host_uses import host_findings
 
 TRIGGERS = in_cpp(*WIDTH_WORDS, *TARGET_WORDS)
 
@@ -46,7 +48,4 @@ def check(source: Source, project: Project) -> Iterable[Finding]:
     ):
         return ()
     # Most files with a trigger end above, and the analysis takes long to import.
-    from ._wave.examining import examine
-    from ._wave.host_uses import host_findings
-
     return examine(source, project, host_findings)

@@ -26,14 +26,18 @@ and will go stale again: `gfx_wave::size()` does not.
 import re
 from collections.abc import Iterator
 
+from migrator.files.project import Project
 from migrator.findings import Finding
 from migrator.languages import Language
-from migrator.project.tree import Project
 from migrator.search import holds
 from migrator.source import Source
 
 from ._triggers import ARCH_MACRO_WORDS, TARGET_WORDS, in_cmake_and_make, in_cpp, in_python
-from ._wave.hints import may_pick_by_name
+lazy from ._wave.examining import examine
+lazy from ._wave.hints import may_pick_by_name
+lazy from ._wave.lists_at_run_time import stale_run_time_lists
+lazy from ._wave.lists_in_builds import stale_build_lists
+lazy from ._wave.lists_in_cpp import stale_lists
 
 TRIGGERS = {
     **in_cpp(b"gfx", *TARGET_WORDS, *ARCH_MACRO_WORDS),
@@ -47,18 +51,10 @@ _ABOUT_WAVES = rb"wa(?:rp|ve)|lane|sub_?group|wf_?size|dpp"
 def check(source: Source, project: Project) -> Iterator[Finding]:
     # Most files with a trigger end at the tests of bytes, and the analysis takes long to import.
     if source.language in (Language.CPP, Language.PYTHON) and may_pick_by_name(source):
-        from ._wave.examining import examine
-        from ._wave.lists_at_run_time import stale_run_time_lists
-
         yield from examine(source, project, stale_run_time_lists)
     if source.language is Language.PYTHON or not re.search(_ABOUT_WAVES, source.data.lower()):
         return
     if source.language is not Language.CPP:
-        from ._wave.lists_in_builds import stale_build_lists
-
         yield from stale_build_lists(source, project)
     elif holds(source.data, *TARGET_WORDS, *ARCH_MACRO_WORDS):
-        from ._wave.examining import examine
-        from ._wave.lists_in_cpp import stale_lists
-
         yield from examine(source, project, stale_lists)

@@ -25,28 +25,28 @@ fix widens. Otherwise the finding is a note that names the use in the way.
 import re
 from collections.abc import Iterator
 
-from migrator.data.gpus import renamed
-from migrator.data.macros import RENAME
-from migrator.data.options import BuildSystem, architecture
+from migrator.files.project import Project
 from migrator.findings import Edit, Finding, Fix, Level
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.project.flow import Flow, follow
-from migrator.project.tree import Project
-from migrator.project.versions.recipes import is_recipe
 from migrator.search import holds
 from migrator.source import Source
-from migrator.syntax.comparisons import Comparison
-from migrator.syntax.layout import command_at, comparisons, in_comment
-from migrator.syntax.prose import is_printed, speaks_of_the_rename
-from migrator.syntax.statements import after, before, logical_line
+lazy from migrator.data.gpus import renamed
+lazy from migrator.data.macros import RENAME
+lazy from migrator.data.options import BuildSystem, architecture
+lazy from migrator.facts.versions.recipes import is_recipe
+lazy from migrator.kokkos.flow import Flow, follow
+lazy from migrator.syntax.comparisons import Comparison
+lazy from migrator.syntax.dispatch import command_at, comparisons, in_comment
+lazy from migrator.syntax.prose import is_printed, speaks_of_the_rename
+lazy from migrator.syntax.statements import after, before, logical_line
 
-from ._kokkos.keywords import ranges_met
-from ._kokkos.legacy import REPLACED, Coverage, cache_advice, comments, consequence, coverage, held
-from ._kokkos.option_readers import for_readers
-from ._kokkos.plans import Plan, combined
-from ._kokkos.readers import accept_both, chain_matches, has_a_twin, missed_by
 from ._triggers import FAMILY_WORDS, outside_cpp
+lazy from ._kokkos.keywords import ranges_met
+lazy from ._kokkos.legacy import REPLACED, Coverage, cache_advice, comments, consequence, coverage, held
+lazy from ._kokkos.option_readers import for_readers
+lazy from ._kokkos.plans import Plan, combined
+lazy from ._kokkos.readers import accept_both, chain_matches, has_a_twin, missed_by
 
 TRIGGERS = outside_cpp(*FAMILY_WORDS)
 

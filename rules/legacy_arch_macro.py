@@ -23,13 +23,13 @@ release in range, and the message states any difference.
 
 from collections.abc import Iterator
 
-from migrator.data.macros import family_macros, successors
+from migrator.files.project import Project
 from migrator.findings import Finding
-from migrator.project.tree import Project
 from migrator.source import Source
+lazy from migrator.data.macros import family_macros, successors
 
-from ._kokkos.macro_uses import check_macros
 from ._triggers import everywhere
+lazy from ._kokkos.macro_uses import check_macros
 
 TRIGGERS = everywhere(b"_ARCH_VEGA9", b"_ARCH_NAVI1")
 

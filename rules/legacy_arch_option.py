@@ -26,30 +26,30 @@ cancel by its old name, and for a flag beside a preset from outside the project.
 import re
 from collections.abc import Iterator
 
-from migrator.data.gpus import gpus_by_keyword, renamed, renames
-from migrator.data.macros import RENAME
-from migrator.data.options import ARCH, architecture
+from migrator.files.project import Project
 from migrator.findings import Finding, Level
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.project.flow import follow
-from migrator.project.presets import is_preset, settings
-from migrator.project.steps import Cargo
-from migrator.project.tree import Project
-from migrator.project.versions.recipes import is_recipe
 from migrator.source import Source
-from migrator.syntax.flags import group_of, surely_together
-from migrator.syntax.layout import in_comment
-from migrator.syntax.names import names, would_break_a_table
-from migrator.syntax.prose import is_in_a_command, is_only_shown, speaks_of_the_rename
-from migrator.syntax.statements import after, before
-from migrator.syntax.uses import Role, Use, is_searched_for, lists_both, use_of
+lazy from migrator.data.gpus import gpus_by_keyword, renamed, renames
+lazy from migrator.data.macros import RENAME
+lazy from migrator.data.options import ARCH, architecture
+lazy from migrator.facts.versions.recipes import is_recipe
+lazy from migrator.kokkos.flags import group_of, surely_together
+lazy from migrator.kokkos.flow import follow
+lazy from migrator.kokkos.names import names, would_break_a_table
+lazy from migrator.kokkos.presets import is_preset, settings
+lazy from migrator.kokkos.steps import Cargo
+lazy from migrator.kokkos.uses import Role, Use, is_searched_for, lists_both, use_of
+lazy from migrator.syntax.dispatch import in_comment
+lazy from migrator.syntax.prose import is_in_a_command, is_only_shown, speaks_of_the_rename
+lazy from migrator.syntax.statements import after, before
 
-from ._kokkos.legacy import Coverage, consequence, coverage, held, range_for_a_rename
-from ._kokkos.option_readers import new_option, stands_beside_the_new_name
-from ._kokkos.option_rename import cancel_both, plan, rename
-from ._kokkos.plans import NO_CHANGE, Plan
 from ._triggers import LEGACY_KEYWORDS, outside_cpp
+lazy from ._kokkos.legacy import Coverage, consequence, coverage, held, range_for_a_rename
+lazy from ._kokkos.option_readers import new_option, stands_beside_the_new_name
+lazy from ._kokkos.option_rename import cancel_both, plan, rename
+lazy from ._kokkos.plans import NO_CHANGE, Plan
 
 TRIGGERS = outside_cpp(*LEGACY_KEYWORDS)
 

@@ -22,17 +22,17 @@ Accepting both is safe. `kokkos_check` knows no aliases, so renaming its argumen
 
 from collections.abc import Iterator
 
-from migrator.data.gpus import gpus_by_keyword
-from migrator.data.options import BuildSystem, architecture
+from migrator.files.project import Project
 from migrator.findings import Finding, Level
 from migrator.languages import Language
-from migrator.project.tree import Project
-from migrator.project.versions.evidence import kokkos_at
 from migrator.source import Source
+lazy from migrator.data.gpus import gpus_by_keyword
+lazy from migrator.data.options import BuildSystem, architecture
+lazy from migrator.facts.versions.evidence import kokkos_at
 
-from ._kokkos.legacy import Coverage, coverage, held
-from ._kokkos.readers import CHECK, readers_in
 from ._triggers import FAMILY_WORDS, in_build_code
+lazy from ._kokkos.legacy import Coverage, coverage, held
+lazy from ._kokkos.readers import CHECK, readers_in
 
 TRIGGERS = in_build_code(*FAMILY_WORDS)
 

@@ -25,13 +25,13 @@ condition may differ from the old in three ways only, and the message says which
 
 from collections.abc import Iterator
 
-from migrator.data.macros import family_macros
+from migrator.files.project import Project
 from migrator.findings import Finding
-from migrator.project.tree import Project
 from migrator.source import Source
+lazy from migrator.data.macros import family_macros
 
-from ._kokkos.macro_uses import check_macros
 from ._triggers import everywhere
+lazy from ._kokkos.macro_uses import check_macros
 
 TRIGGERS = everywhere(b"KOKKOS_ARCH_VEGA", b"KOKKOS_ARCH_NAVI")
 

@@ -22,26 +22,23 @@ stays as it is, since other recipes import it; a new method maps its names where
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from migrator.data.gpus import renamed
-from migrator.data.macros import RENAME
-from migrator.data.options import ARCH, architecture
+from migrator.files.project import Project
 from migrator.findings import Edit, Finding, Fix, Level
-from migrator.project.tree import Project
-from migrator.project.versions.recipes import is_recipe, range_in_recipe, read_recipe, version_query
 from migrator.source import Source
-from migrator.syntax.flags import group_of
-from migrator.syntax.names import names
-from migrator.syntax.uses import Role, Use, use_of
+lazy from migrator.data.gpus import renamed
+lazy from migrator.data.macros import RENAME
+lazy from migrator.data.options import ARCH, architecture
+lazy from migrator.facts.versions.recipes import is_recipe, range_in_recipe, read_recipe, version_query
+lazy from migrator.kokkos.flags import group_of
+lazy from migrator.kokkos.names import names
+lazy from migrator.kokkos.uses import Role, Use, use_of
+lazy from migrator.syntax.spack_recipe import Recipe
 
-from ._kokkos.legacy import KEPT, REPLACED, Coverage, comments, coverage, held
-from ._kokkos.option_rename import cancel_both
-from ._kokkos.spack_table import check_tables, in_a_recipe
 from ._triggers import LEGACY_KEYWORDS, in_python
-
-if TYPE_CHECKING:
-    from migrator.syntax.recipe import Recipe
+lazy from ._kokkos.legacy import KEPT, REPLACED, Coverage, comments, coverage, held
+lazy from ._kokkos.option_rename import cancel_both
+lazy from ._kokkos.spack_table import check_tables, in_a_recipe
 
 TRIGGERS = in_python(*LEGACY_KEYWORDS)
 
@@ -59,7 +56,7 @@ def check(source: Source, project: Project) -> Iterator[Finding]:
         yield from check_tables(source, recipe)
 
 
-def _option(use: Use, keyword: str, recipe: "Recipe | None") -> list[Finding]:
+def _option(use: Use, keyword: str, recipe: Recipe | None) -> list[Finding]:
     source, (start, end, old), new = use.source, use.name, ARCH + keyword
     found = range_in_recipe(source, start)
     having = coverage(found, architecture(keyword))
@@ -83,7 +80,7 @@ def _option(use: Use, keyword: str, recipe: "Recipe | None") -> list[Finding]:
     return [Finding(level, start, end, f"{problem} {cure}", fix)]
 
 
-def _choose_by_version(use: Use, recipe: "Recipe") -> Fix | None:
+def _choose_by_version(use: Use, recipe: Recipe) -> Fix | None:
     source, offset = use.source, use.name.start
     literal = next((each for each in recipe.literals if each.span[0] <= offset < each.span[1]), None)
     query = version_query(source)

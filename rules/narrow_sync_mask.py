@@ -24,12 +24,14 @@ keeps them, by an explicit width.
 
 from collections.abc import Iterable
 
+from migrator.files.project import Project
 from migrator.findings import Finding
-from migrator.project.tree import Project
 from migrator.source import Source
 
 from ._triggers import MASK_NAMES, SHUFFLES_AND_VOTES, SYNC_CALLS, in_gpu_code
-from ._wave.hints import may_pass_sync_mask
+lazy from ._wave.examining import examine
+lazy from ._wave.hints import may_pass_sync_mask
+lazy from ._wave.sync_masks import mask_findings
 
 TRIGGERS = in_gpu_code(*SHUFFLES_AND_VOTES, *SYNC_CALLS, b"WARP", b"Warp", *MASK_NAMES)
 
@@ -38,7 +40,4 @@ def check(source: Source, project: Project) -> Iterable[Finding]:
     if not may_pass_sync_mask(source):
         return ()
     # Most files with a trigger end above, and the analysis takes long to import.
-    from ._wave.examining import examine
-    from ._wave.sync_masks import mask_findings
-
     return examine(source, project, mask_findings, rewrites=True)

@@ -22,25 +22,25 @@ is unsafe.
 import re
 from collections.abc import Iterator
 
-from migrator.data.gpus import renamed
-from migrator.data.options import ARCH, BuildSystem, Option, options
+from migrator.files.project import Project
 from migrator.findings import Finding
 from migrator.languages import Language
-from migrator.project.scripts import holding
-from migrator.project.tree import Project
-from migrator.project.versions.evidence import kokkos_at
-from migrator.project.versions.own_kokkos import declares
-from migrator.project.versions.ranges import KokkosRange
-from migrator.project.versions.recipes import is_recipe
 from migrator.source import Source
-from migrator.syntax.names import Name
-from migrator.syntax.uses import Use
-from migrator.syntax.variables import references
+lazy from migrator.data.gpus import renamed
+lazy from migrator.data.options import ARCH, BuildSystem, Option, options
+lazy from migrator.facts.build_files import holding
+lazy from migrator.facts.versions.evidence import kokkos_at
+lazy from migrator.facts.versions.own_kokkos import declares
+lazy from migrator.facts.versions.ranges import KokkosRange
+lazy from migrator.facts.versions.recipes import is_recipe
+lazy from migrator.kokkos.names import Name
+lazy from migrator.kokkos.uses import Use
+lazy from migrator.syntax.variables import references
 
-from ._kokkos.keywords import judged_keywords
-from ._kokkos.legacy import releases_for
-from ._kokkos.settings import builds_trilinos, fault, remark, settings_in
 from ._triggers import GENERATOR, outside_cpp
+lazy from ._kokkos.keywords import judged_keywords
+lazy from ._kokkos.legacy import releases_for
+lazy from ._kokkos.settings import builds_trilinos, fault, remark, settings_in
 
 TRIGGERS = outside_cpp(b"Kokkos_ARCH", b"KOKKOS_ARCH", b"Kokkos_ENABLE_", GENERATOR)
 

@@ -24,17 +24,23 @@ Unsafe, and only for a use inside a device function. Rewrite an `#if` as `if con
 import re
 from collections.abc import Iterable, Iterator
 
+from migrator.files.project import Project
 from migrator.findings import Finding, Level
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.project.tree import Project
 from migrator.source import Source, decode
-from migrator.syntax.preprocessor import CONDITIONALS, code, directive_at
+lazy from migrator.syntax.preprocessor import CONDITIONALS, code, directive_at
 
 from ._triggers import in_gpu_code
-from ._wave.examining import examine
-from ._wave.fallbacks import is_chain_right, is_idle_check, is_irrelevant, stand_in_is_right, wrong_fallbacks
-from ._wave.unit import Unit
+lazy from ._wave.examining import examine
+lazy from ._wave.fallbacks import (
+    is_chain_right,
+    is_idle_check,
+    is_irrelevant,
+    stand_in_is_right,
+    wrong_fallbacks,
+)
+lazy from ._wave.unit import Unit
 
 TRIGGERS = in_gpu_code(b"__AMDGCN_WAVEFRONT_SIZE", b"rocprim::warp_size", b"rocprim::device_warp_size")
 

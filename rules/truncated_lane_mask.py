@@ -29,17 +29,17 @@ in a kernel's parameter is not rewritten: change it to `gfx_wave::mask64_t` on b
 import re
 from collections.abc import Iterable, Iterator
 
+from migrator.files.project import Project
 from migrator.findings import Finding, Level
-from migrator.project.tree import Project
 from migrator.search import holds
 from migrator.source import Source
 
 from ._triggers import MASK_WORDS, in_gpu_code
-from ._wave.calls import MASK_BUILTINS, wave_names
-from ._wave.examining import examine
-from ._wave.hints import may_shuffle_or_vote, may_use_masks
-from ._wave.masks import NARROW_COUNTS, Sink, narrow_shifts, truncations
-from ._wave.unit import Unit
+lazy from ._wave.calls import MASK_BUILTINS, wave_names
+lazy from ._wave.examining import examine
+lazy from ._wave.hints import may_shuffle_or_vote, may_use_masks
+lazy from ._wave.masks import NARROW_COUNTS, Sink, narrow_shifts, truncations
+lazy from ._wave.unit import Unit
 
 TRIGGERS = in_gpu_code(*MASK_WORDS, b"allot", b"BALLOT", b"warpSize", b"lane_id")
 

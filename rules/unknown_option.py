@@ -24,27 +24,27 @@ is unsafe, and so is going back to an old name for an old release.
 import re
 from collections.abc import Iterator
 
-from migrator.data.gpus import gpus_by_keyword
-from migrator.data.options import ARCH, BuildSystem, Option, architecture, options
-from migrator.data.releases import Version, releases
+from migrator.files.project import Project
 from migrator.findings import Finding
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.project.tree import Project
-from migrator.project.versions.evidence import kokkos_at
-from migrator.project.versions.own_kokkos import declares
-from migrator.project.versions.ranges import Basis, KokkosRange
-from migrator.project.versions.recipes import is_recipe
 from migrator.source import Source
-from migrator.syntax.flags import group_of
-from migrator.syntax.names import Name
-from migrator.syntax.uses import Form, Use
+lazy from migrator.data.gpus import gpus_by_keyword
+lazy from migrator.data.options import ARCH, BuildSystem, Option, architecture, options
+lazy from migrator.data.releases import Version, releases
+lazy from migrator.facts.versions.evidence import kokkos_at
+lazy from migrator.facts.versions.own_kokkos import declares
+lazy from migrator.facts.versions.ranges import Basis, KokkosRange
+lazy from migrator.facts.versions.recipes import is_recipe
+lazy from migrator.kokkos.flags import group_of
+lazy from migrator.kokkos.names import Name
+lazy from migrator.kokkos.uses import Form, Use
 
-from ._kokkos.keywords import judged_keywords
-from ._kokkos.legacy import Coverage, coverage
-from ._kokkos.nearest import Guess, guess, is_placeholder
-from ._kokkos.settings import builds_trilinos, fault, is_read_by_the_project, remark, settings_in
 from ._triggers import ARCH_OPTIONS, ENABLE_OPTIONS, GENERATOR, outside_cpp
+lazy from ._kokkos.keywords import judged_keywords
+lazy from ._kokkos.legacy import Coverage, coverage
+lazy from ._kokkos.nearest import Guess, guess, is_placeholder
+lazy from ._kokkos.settings import builds_trilinos, fault, is_read_by_the_project, remark, settings_in
 
 TRIGGERS = outside_cpp(*ARCH_OPTIONS, *ENABLE_OPTIONS, GENERATOR)
 

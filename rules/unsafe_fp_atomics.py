@@ -24,18 +24,18 @@ Unsafe, and only for a call. The flag is left to the author: drop it, or keep it
 
 from collections.abc import Iterable, Iterator
 
+from migrator.files.project import Project
 from migrator.findings import Finding, Level
 from migrator.languages import Language
-from migrator.project.gpu_build import uncommented
-from migrator.project.tree import Project
 from migrator.source import Source
+lazy from migrator.gpu.gpu_build import uncommented
 
 from ._triggers import UNSAFE_ATOMICS_FLAG, in_compiler_flags, in_cpp
-from ._wave.examining import examine
-from ._wave.fine_grained import Hazard, hazard_of_call, hazard_under_flag
-from ._wave.rewrite_swaps import rewrite_unsafe_add
-from ._wave.rewriting import with_outcome
-from ._wave.unit import Unit
+lazy from ._wave.examining import examine
+lazy from ._wave.fine_grained import Hazard, hazard_of_call, hazard_under_flag
+lazy from ._wave.rewrite_swaps import rewrite_unsafe_add
+lazy from ._wave.rewriting import with_outcome
+lazy from ._wave.unit import Unit
 
 TRIGGERS = in_cpp(b"unsafeAtomicAdd") | in_compiler_flags(UNSAFE_ATOMICS_FLAG)
 

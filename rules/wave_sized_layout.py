@@ -26,15 +26,15 @@ There is no fix: only the author knows whether the layout or the index should ch
 import re
 from collections.abc import Iterable, Iterator
 
+from migrator.files.project import Project
 from migrator.findings import Finding, Level
-from migrator.project.tree import Project
 from migrator.search import holds
 from migrator.source import Source
 
 from ._triggers import in_gpu_code
-from ._wave.examining import examine
-from ._wave.layouts import misfits
-from ._wave.unit import Unit, gpus_with
+lazy from ._wave.examining import examine
+lazy from ._wave.layouts import misfits
+lazy from ._wave.unit import Unit, gpus_with
 
 TRIGGERS = in_gpu_code(b"warpSize", b"__lane_id", b"sub_group", b"WAVEFRONT_SIZE", b"WARP_SIZE", b"WAVE_SIZE")
 

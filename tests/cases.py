@@ -3,17 +3,13 @@
 import os
 import subprocess
 import sys
-from contextlib import contextmanager
+import tomllib
+from contextlib import chdir
 from pathlib import Path
 
 from click.testing import CliRunner
 
 from migrator.cli import main
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 FAILS, NOTE = "‼", "¡"
@@ -52,18 +48,8 @@ def snapshot(root):
     return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
 
 
-@contextmanager
-def inside(folder):
-    previous = os.getcwd()
-    os.chdir(folder)
-    try:
-        yield
-    finally:
-        os.chdir(previous)
-
-
 def migrate(root, *arguments):
-    with inside(root):
+    with chdir(root):
         result = CliRunner().invoke(main, arguments, catch_exceptions=False)
     assert result.exit_code in (0, 1), result.output
     return result

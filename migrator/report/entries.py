@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
+lazy import json
 
-from migrator.checking import Diagnostic
+from migrator.files.project import Project
+from migrator.linter import Diagnostic
 from migrator.outcome import Reported, shown_path
-from migrator.project.tree import Project
 from migrator.report.summary import Summary
 from migrator.report.text import readable
 from migrator.source import Source, decode
@@ -65,8 +66,6 @@ def positions(source: Source, offsets: Iterable[int]) -> dict[int, Position]:
 
 def as_json(value: object, indent: int | None = None) -> str:
     """In ASCII, with no lone surrogate, and with no "##[", which would start a command in a CI log."""
-    import json
-
     text = json.dumps(value, ensure_ascii=False, indent=indent)
     text = re.sub(r"[^\0-~]+", lambda found: json.dumps(readable(found[0]))[1:-1], text)
     return text.replace("##[", r"##\u005b") + "\n"

@@ -6,8 +6,8 @@ from difflib import Match, SequenceMatcher
 from io import BytesIO
 from itertools import accumulate
 
+from migrator.fix.splices import Rewrite
 from migrator.report.summary import patch_folder
-from migrator.splicing import Rewrite
 
 
 def render_patch(rewrites: Mapping[tuple[str, str], Rewrite]) -> bytes:

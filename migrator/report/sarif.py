@@ -6,16 +6,16 @@ from typing import Any
 from urllib.parse import quote
 
 from migrator import __version__
+from migrator.files.project import Project
 from migrator.findings import Edit, Fix
+from migrator.fix.splices import with_line_ends
 from migrator.languages import Language
 from migrator.outcome import shown_path
-from migrator.project.tree import Project
 from migrator.registry import Rule, known_rules
 from migrator.report.entries import Entry, Position, Report, as_json, positions
 from migrator.report.fingerprints import with_fingerprints
 from migrator.report.text import readable
 from migrator.source import Source
-from migrator.splicing import with_line_ends
 
 Json = dict[str, Any]
 

@@ -4,8 +4,9 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
+lazy import shlex
 
-from migrator import files
+from migrator.files.folders import is_within
 from migrator.findings import Level
 from migrator.outcome import Mode, Outcome, shown_path
 from migrator.report.text import counted, printable
@@ -71,7 +72,7 @@ def patch_folder(rewritten: Iterable[tuple[str, str]]) -> str:
     roots = set()
     for root, path in rewritten:
         roots.add(root)
-        outside |= not files.is_within(os.path.join(root, path), here)
+        outside |= not is_within(os.path.join(root, path), here)
     return os.path.commonpath(roots) if outside else here
 
 
@@ -90,8 +91,6 @@ def _next_command(outcome: Outcome, safety: Counter[bool], arguments: list[str])
         words = ["--write-baseline", *arguments]
     else:
         return None
-    import shlex
-
     return shlex.join(["migrate", *words])
 
 

@@ -30,7 +30,7 @@ class Argument(NamedTuple):
 class Block:
     """The commands under an `if`, `elseif`, `else`, loop or function."""
 
-    def __init__(self, opener: "Command", parent: "Block | None", previous: "Block | None") -> None:
+    def __init__(self, opener: Command, parent: Block | None, previous: Block | None) -> None:
         self.opener = opener
         self.parent = parent
         self.previous = previous  # in the same `if`

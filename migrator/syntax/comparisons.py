@@ -45,7 +45,7 @@ def _matches(kind: Kind, pattern: str, keyword: str) -> bool:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 return re.search(pattern, keyword) is not None
-        except (re.error, OverflowError):
+        except re.error, OverflowError:
             return keyword in pattern
     return fnmatchcase(keyword, pattern) if kind == "glob" else kind == "contains" and pattern in keyword
 

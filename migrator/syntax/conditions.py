@@ -3,16 +3,15 @@
 import operator
 import re
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+lazy from tree_sitter import Node
 
 from migrator.errors import MigrateError
 from migrator.memo import remembered
 from migrator.source import Source, decode
 from migrator.syntax.grammars import parse
 from migrator.syntax.preprocessor import Directive, code, guards_at
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 MAX_NESTING = 200
 
@@ -27,10 +26,10 @@ class Term(NamedTuple):
     kind: str
     start: int
     end: int
-    operands: tuple["Term", ...] = ()
+    operands: tuple[Term, ...] = ()
     name: str = ""  # of the macro or function; the text of a number or of something opaque
 
-    def walk(self) -> Iterator["Term"]:
+    def walk(self) -> Iterator[Term]:
         pending = [self]
         while pending:
             term = pending.pop()
@@ -72,7 +71,7 @@ def parse_condition(text: bytes, offset: int = 0) -> Term:
         leaves[found.start()] = Term(kind, offset + found.start(), offset + found.end(), name=decode(name))
         return b"_" * len(found[0])
 
-    def convert(node: "Node", depth: int) -> Term:
+    def convert(node: Node, depth: int) -> Term:
         if depth > MAX_NESTING:
             raise MigrateError(f"a condition is nested more than {MAX_NESTING} deep")
         first, last = node.start_byte - len(_PREFIX), node.end_byte - len(_PREFIX)
@@ -100,7 +99,7 @@ def parse_condition(text: bytes, offset: int = 0) -> Term:
     return _with_written_operators(convert(value, 0), text, offset)
 
 
-def _shape(node: "Node") -> tuple[str, list["Node"], "Node | None"]:
+def _shape(node: Node) -> tuple[str, list[Node], Node | None]:
     """A node's kind, its operands, and the node that holds its name."""
     parts = node.named_children
     match node.type:

@@ -33,7 +33,7 @@ class Directive(NamedTuple):
 class Branch:
     """The lines under one `#if`, `#elif` or `#else`."""
 
-    def __init__(self, directive: Directive, parent: "Branch | None", previous: "Branch | None") -> None:
+    def __init__(self, directive: Directive, parent: Branch | None, previous: Branch | None) -> None:
         self.directive = directive
         self.parent = parent
         self.previous = previous  # in the same chain

@@ -5,7 +5,7 @@ import re
 from migrator.languages import Language
 from migrator.source import Source
 from migrator.syntax import cmake
-from migrator.syntax.layout import in_comment
+from migrator.syntax.dispatch import in_comment
 from migrator.syntax.statements import after, before, logical_line
 
 _PRINTS = rb"(?i:\b(?:echo|printf|print|message|help)\b)|\$\((?:info|warning|error)\b"

@@ -7,7 +7,7 @@ from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.source import Source, decode, encode
 from migrator.syntax import cmake, yaml
-from migrator.syntax.layout import in_comment
+from migrator.syntax.dispatch import in_comment
 from migrator.syntax.statements import after, before
 
 # Groups: the name in `${{ matrix.x }}`; the name and default in `${X:-1}`; the name in `$(X)` or `$X`.

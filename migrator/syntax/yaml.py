@@ -23,7 +23,7 @@ _SCRIPT_KEYS = ("run", "script", "before_script", "after_script", "command", "co
 class Entry:
     """A key with its value, an item of a list, or a scalar."""
 
-    def __init__(self, kind: str, start: int, end: int, parent: "Entry | None", key: str = "") -> None:
+    def __init__(self, kind: str, start: int, end: int, parent: Entry | None, key: str = "") -> None:
         self.kind = kind  # "pair", "item", "scalar" or "file"
         self.start = start
         self.end = end
@@ -31,7 +31,7 @@ class Entry:
         self.key = key
         self.children: list[Entry] = []
 
-    def lineage(self) -> Iterator["Entry"]:
+    def lineage(self) -> Iterator[Entry]:
         entry: Entry | None = self
         while entry:
             yield entry
@@ -41,10 +41,10 @@ class Entry:
         """From the innermost outwards."""
         return [entry.key for entry in self.lineage() if entry.kind == "pair"]
 
-    def child(self, key: str) -> "Entry | None":
+    def child(self, key: str) -> Entry | None:
         return next((child for child in self.children if child.key == key), None)
 
-    def scalars(self) -> Iterator["Entry"]:
+    def scalars(self) -> Iterator[Entry]:
         for child in self.children:
             yield from [child] if child.kind == "scalar" else child.scalars()
 

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from migrator.data.macros import ANY_AMD_GPU, MACRO, RENAME, Build, amd_macros, builds, family_macros
 from migrator.data.options import BuildSystem
 from migrator.data.releases import Version
-from migrator.project.versions.branches import version_macros
+from migrator.facts.versions.branches import version_macros
 from migrator.syntax.conditions import Term, evaluate, parse_condition
 
 # What is left of a condition once the known macros are filled in.

@@ -2,8 +2,8 @@
 
 from migrator.data.macros import ANY_AMD_GPU, RENAME, family_macros, successors
 from migrator.findings import Edit, Fix
-from migrator.project.definitions import Definition, definitions_in
-from migrator.syntax.flags import add_twin
+from migrator.kokkos.definitions import Definition, definitions_in
+from migrator.kokkos.flags import add_twin
 from migrator.syntax.preprocessor import Directive, code, guards_at
 
 from .legacy import comments

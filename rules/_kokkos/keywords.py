@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from migrator.data.options import ARCH, BuildSystem, Option, make_keywords, options
 from migrator.data.releases import releases
+from migrator.facts.versions.evidence import kokkos_at
+from migrator.facts.versions.ranges import Basis, KokkosRange, union
+from migrator.files.project import Project
+from migrator.kokkos.flow import Flow, follow
+from migrator.kokkos.names import Name
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.project.flow import Flow, follow
-from migrator.project.tree import Project
-from migrator.project.versions.evidence import kokkos_at
-from migrator.project.versions.ranges import Basis, KokkosRange, union
 from migrator.source import Source
-from migrator.syntax.layout import in_comment
-from migrator.syntax.names import Name
+from migrator.syntax.dispatch import in_comment
 from migrator.syntax.statements import after, before
 
 from .legacy import Coverage, coverage, range_for_a_rename

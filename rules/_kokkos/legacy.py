@@ -5,12 +5,12 @@ from enum import Enum, auto
 from migrator.data.macros import MACRO, RENAME
 from migrator.data.options import ARCH, FIRST_WITHOUT_MAKEFILE, BuildSystem, Option, architecture
 from migrator.data.releases import Version
+from migrator.facts.versions.evidence import kokkos_at, of_callers, pins_beside
+from migrator.facts.versions.ranges import Basis, KokkosRange, union
+from migrator.files.project import Project
 from migrator.findings import Comment, Finding, Level
-from migrator.project.tree import Project
-from migrator.project.versions.evidence import kokkos_at, of_callers, pins_beside
-from migrator.project.versions.ranges import Basis, KokkosRange, union
 from migrator.source import Source
-from migrator.syntax.layout import statement_at
+from migrator.syntax.dispatch import statement_at
 
 REPLACED = f"Replaces the deprecated {{}}, renamed in Kokkos {RENAME.series}."
 KEPT = f"Takes both spellings of the deprecated {{}}, renamed in Kokkos {RENAME.series}."

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from migrator.data.macros import ANY_AMD_GPU, MACRO, RENAME, family_macros, successors
 from migrator.data.options import architecture
+from migrator.facts.versions.evidence import kokkos_at
+from migrator.facts.versions.ranges import Basis, KokkosRange
+from migrator.files.project import Project
 from migrator.findings import Edit, Finding, Fix, Level
+from migrator.kokkos.definitions import Definition, definitions, definitions_in
 from migrator.memo import remembered
-from migrator.project.definitions import Definition, definitions, definitions_in
-from migrator.project.tree import Project
-from migrator.project.versions.evidence import kokkos_at
-from migrator.project.versions.ranges import Basis, KokkosRange
 from migrator.source import Source
 from migrator.syntax import preprocessor
 from migrator.syntax.conditions import Term, condition, evaluate

@@ -5,19 +5,19 @@ from collections.abc import Iterator
 
 from migrator.data.macros import MACRO, RENAME, family_macros, successors
 from migrator.data.options import architecture
+from migrator.facts.versions.evidence import kokkos_at
+from migrator.files.project import Project
 from migrator.findings import Finding, Fix, Level
+from migrator.kokkos.definitions import definitions_in
+from migrator.kokkos.names import Name, names, respell, would_break_a_table
+from migrator.kokkos.uses import Role, lists_both, use_of
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.project.definitions import definitions_in
-from migrator.project.tree import Project
-from migrator.project.versions.evidence import kokkos_at
 from migrator.source import Source
 from migrator.syntax import preprocessor
 from migrator.syntax.conditions import condition
-from migrator.syntax.names import Name, names, respell, would_break_a_table
 from migrator.syntax.prose import speaks_of_the_rename
 from migrator.syntax.statements import before
-from migrator.syntax.uses import Role, lists_both, use_of
 
 from .definers import define_both, is_done, new_name
 from .legacy import Coverage, coverage, held

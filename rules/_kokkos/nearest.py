@@ -3,10 +3,11 @@
 import re
 from functools import lru_cache
 from typing import NamedTuple
+lazy from difflib import SequenceMatcher
 
 from migrator.data.gpus import gpus_by_keyword
 from migrator.data.options import ARCH, BuildSystem, Option, architecture, make_keywords, options
-from migrator.project.versions.ranges import KokkosRange
+from migrator.facts.versions.ranges import KokkosRange
 
 from .legacy import Coverage, coverage
 
@@ -56,8 +57,6 @@ def _keyword_of(option: Option) -> str:
 
 @lru_cache(maxsize=4096)
 def _likeness(keyword: str, option: Option) -> float:
-    from difflib import SequenceMatcher
-
     other = _keyword_of(option)
     matcher = SequenceMatcher(None, keyword[:100], other)
     score = matcher.ratio() if matcher.quick_ratio() >= _CLOSE else 0

@@ -5,20 +5,20 @@ from itertools import islice
 
 from migrator.data.gpus import renames
 from migrator.data.options import ARCH
-from migrator.languages import Language
-from migrator.memo import remembered
-from migrator.project.definitions import definitions_in, templates_holding
-from migrator.project.flow import follow
-from migrator.project.presets import (
+from migrator.facts.build_files import holding
+from migrator.files.project import Project
+from migrator.kokkos.definitions import definitions_in, templates_holding
+from migrator.kokkos.flow import follow
+from migrator.kokkos.presets import (
     runs_cmake,
 )
-from migrator.project.scripts import holding
-from migrator.project.steps import Cargo
-from migrator.project.tree import Project
+from migrator.kokkos.steps import Cargo
+from migrator.kokkos.uses import Form, Role, Use, uses
+from migrator.languages import Language
+from migrator.memo import remembered
 from migrator.source import Source
-from migrator.syntax.layout import BRACKETED, in_comment
+from migrator.syntax.dispatch import BRACKETED, in_comment
 from migrator.syntax.statements import after, before
-from migrator.syntax.uses import Form, Role, Use, uses
 
 from .._triggers import FAMILY_WORDS
 from .definers import define_both, is_done

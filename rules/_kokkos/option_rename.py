@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 from migrator.data.gpus import renames
 from migrator.data.options import architecture
+from migrator.facts.build_files import names
+from migrator.files.project import Project
 from migrator.findings import Fix
-from migrator.languages import Language
-from migrator.memo import remembered
-from migrator.project.presets import (
+from migrator.kokkos.flags import add_twin, group_of
+from migrator.kokkos.names import respell
+from migrator.kokkos.presets import (
     is_dead_code,
     is_preset,
     loads_only_others,
@@ -18,13 +20,11 @@ from migrator.project.presets import (
     runs_cmake,
     settings,
 )
-from migrator.project.scripts import names
-from migrator.project.tree import Project
+from migrator.kokkos.uses import Form, Use
+from migrator.languages import Language
+from migrator.memo import remembered
 from migrator.source import Source
-from migrator.syntax.flags import add_twin, group_of
-from migrator.syntax.layout import command_at
-from migrator.syntax.names import respell
-from migrator.syntax.uses import Form, Use
+from migrator.syntax.dispatch import command_at
 
 from .legacy import CURE, KEPT, REPLACED, Coverage, cache_advice, comments, coverage, range_for_a_rename
 from .option_readers import (

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from migrator.facts.versions.ranges import KokkosRange
 from migrator.findings import Fix
-from migrator.project.versions.ranges import KokkosRange
 
 NO_CHANGE = Fix((), safe=True)
 

@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 from migrator.data.gpus import renames
 from migrator.data.options import ARCH, architecture
+from migrator.facts.versions.evidence import kokkos_at
+from migrator.facts.versions.ranges import Basis
+from migrator.files.project import Project
 from migrator.findings import Edit, Fix
+from migrator.kokkos.flow import follow_variable
+from migrator.kokkos.steps import MAKE_VARIABLE, variable_at
+from migrator.kokkos.uses import Role, uses
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.project.flow import follow_variable
-from migrator.project.steps import MAKE_VARIABLE, variable_at
-from migrator.project.tree import Project
-from migrator.project.versions.evidence import kokkos_at
-from migrator.project.versions.ranges import Basis
 from migrator.source import Source, decode
 from migrator.syntax import cmake
 from migrator.syntax.comparisons import ANY_ARCH_OPTION, Comparison, respelled
-from migrator.syntax.layout import comparisons
-from migrator.syntax.uses import Role, uses
+from migrator.syntax.dispatch import comparisons
 from migrator.syntax.variables import references
 
 from .legacy import KEPT, REPLACED, Coverage, comments, coverage

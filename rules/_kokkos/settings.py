@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Iterator
 
+from migrator.facts.build_files import holding
+from migrator.files.project import Project
+from migrator.files.vendored import KOKKOS_MARKER
 from migrator.findings import Finding, Fix, Level
+from migrator.kokkos.definitions import templates_holding
+from migrator.kokkos.names import Name, names, respell
+from migrator.kokkos.uses import Form, Role, Use, use_of, uses
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.project.definitions import templates_holding
-from migrator.project.scripts import holding
-from migrator.project.tree import Project
-from migrator.project.vendored import KOKKOS_MARKER
 from migrator.source import Source
-from migrator.syntax.names import Name, names, respell
 from migrator.syntax.prose import is_only_shown
-from migrator.syntax.uses import Form, Role, Use, use_of, uses
 
 
 def settings_in(project: Project, source: Source, is_suspect: Callable[[Name], bool]) -> Iterator[Use]:

@@ -2,20 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from migrator.data.gpus import gpus_by_keyword, renamed
 from migrator.data.macros import RENAME
 from migrator.data.options import architecture
+from migrator.facts.versions.ranges import KokkosRange
+from migrator.facts.versions.recipes import range_in_recipe, version_query
 from migrator.findings import Comment, CommentSlot, Edit, Finding, Fix, Level
-from migrator.project.versions.ranges import KokkosRange
-from migrator.project.versions.recipes import range_in_recipe, version_query
 from migrator.source import Source
+lazy from migrator.syntax.spack_recipe import Recipe
 
 from .legacy import Coverage, consequence, coverage, held
-
-if TYPE_CHECKING:
-    from migrator.syntax.recipe import Recipe
 
 _METHOD = "current_arch_name"
 _WHY = (
@@ -28,7 +25,7 @@ def in_a_recipe(old: str, found: KokkosRange) -> tuple[Level, str]:
     return consequence(old, found._replace(releases=found.releases[-1:]))
 
 
-def check_tables(source: Source, recipe: "Recipe") -> Iterator[Finding]:
+def check_tables(source: Source, recipe: Recipe) -> Iterator[Finding]:
     fragments = [
         (start + 1, end - 1, text)
         for start, end in (literal.span for literal in recipe.literals)
@@ -78,7 +75,7 @@ def _mapped(source: Source) -> set[str]:
     return {old.lower() for old in pairs}
 
 
-def _map_by_version(source: Source, recipe: "Recipe", wanted: dict[str, str]) -> Fix | None:
+def _map_by_version(source: Source, recipe: Recipe, wanted: dict[str, str]) -> Fix | None:
     query = version_query(source)
     methods = [recipe.method_at(assembly[0]) for assembly in recipe.assemblies]
     if (

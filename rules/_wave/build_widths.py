@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from migrator.files.project import Project
 from migrator.findings import Finding, Level
-from migrator.project.gpu_build import declared_gpus, has_amd_build, uncommented
-from migrator.project.tree import Project
+from migrator.gpu.gpu_build import declared_gpus, has_amd_build, uncommented
 from migrator.source import Source, decode
 
 from .names import role_of

@@ -2,10 +2,10 @@
 
 import re
 
+from migrator.gpu.cpp_functions import Function, head, is_kernel
+from migrator.gpu.cpp_launches import launches
 from migrator.memo import remembered
 from migrator.source import encode
-from migrator.syntax.cpp_functions import Function, head, is_kernel
-from migrator.syntax.cpp_launches import launches
 
 from .expressions import Expr
 from .lookup import MAX_WRAPPERS

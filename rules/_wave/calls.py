@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from migrator.gpu.cpp_definitions import wave_functions, wave_words
+from migrator.gpu.cpp_functions import macros
+from migrator.gpu.cpp_words import vocabulary
+from migrator.gpu.symbols import Symbols
 from migrator.memo import remembered
-from migrator.project.symbols import Symbols
 from migrator.source import Source, decode
-from migrator.syntax.cpp_definitions import wave_functions, wave_words
-from migrator.syntax.cpp_functions import macros
-from migrator.syntax.cpp_words import vocabulary
 from migrator.syntax.preprocessor import code
 
 from .expressions import Expr

@@ -5,11 +5,11 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from migrator.gpu.cpp_definitions import Definition
+from migrator.gpu.cpp_functions import function_at, macros, statement_start, statements
+from migrator.gpu.cpp_words import vocabulary
 from migrator.memo import remembered
 from migrator.source import Source, decode, encode
-from migrator.syntax.cpp_definitions import Definition
-from migrator.syntax.cpp_functions import function_at, macros, statement_start, statements
-from migrator.syntax.cpp_words import vocabulary
 from migrator.syntax.preprocessor import code
 
 from .lookup import MAX_WRAPPERS

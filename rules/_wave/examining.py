@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterable
 
+from migrator.files.project import Project
 from migrator.findings import Finding, Level
+from migrator.gpu.amd_code import is_left_out, is_leftover, may_be_for_amd
+from migrator.gpu.includes import is_header, knows_includers
+from migrator.gpu.symbols import KERNEL_SET_FOLDER
 from migrator.memo import remembered
-from migrator.project.amd_code import is_left_out, is_leftover, may_be_for_amd
-from migrator.project.includes import is_header, knows_includers
-from migrator.project.symbols import KERNEL_SET_FOLDER
-from migrator.project.tree import Project
 from migrator.source import Source
 
 from .unit import Unit, unit_for
+lazy from .rewriting import with_rewrite
 
 
 def examine(
@@ -30,8 +31,6 @@ def examine(
         return []
     if is_leftover(project, file):
         return [_as_a_guess(finding) for finding in by_line.values()]
-    from .rewriting import with_rewrite  # few runs get this far
-
     return [with_rewrite(unit, finding) if rewrites else finding for finding in by_line.values()]
 
 

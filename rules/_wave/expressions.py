@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+lazy from tree_sitter import Node
 
 from migrator.errors import MigrateError
 from migrator.source import decode
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
-    from .scope import Scope
+lazy from .scope import Scope
 
 _MAX_NESTING = 1000  # the parser finds each parent by a walk from the root
 LOOPS = ("for_statement", "while_statement", "do_statement")
@@ -23,7 +21,7 @@ _FUNCTIONAL_CAST = re.compile(
 class Expr:
     __slots__ = ("kind", "node", "scope")
 
-    def __init__(self, node: "Node", scope: "Scope") -> None:
+    def __init__(self, node: Node, scope: Scope) -> None:
         self.node = node
         self.scope = scope
         self.kind = node.type
@@ -52,25 +50,25 @@ class Expr:
         """As it stands in the file, on one line."""
         return " ".join(self.scope.source.text(self.start, self.end).replace("\\\n", " ").split())
 
-    def holds(self, other: "Expr") -> bool:
+    def holds(self, other: Expr) -> bool:
         return self.start <= other.start and other.end <= self.end
 
-    def field(self, name: str) -> "Expr | None":
+    def field(self, name: str) -> Expr | None:
         child = self.node.child_by_field_name(name)
         return Expr(child, self.scope) if child else None
 
     @property
-    def parts(self) -> list["Expr"]:
+    def parts(self) -> list[Expr]:
         return [Expr(child, self.scope) for child in self.node.named_children]
 
-    def walk(self) -> Iterator["Expr"]:
+    def walk(self) -> Iterator[Expr]:
         pending = [self]
         while pending:
             expr = pending.pop()
             yield expr
             pending += reversed(expr.parts)
 
-    def ancestors(self) -> Iterator["Expr"]:
+    def ancestors(self) -> Iterator[Expr]:
         node = self.node.parent
         for _ in range(_MAX_NESTING):
             if node is None:
@@ -80,13 +78,13 @@ class Expr:
         raise MigrateError(f"an expression is nested more than {_MAX_NESTING} deep")
 
     @property
-    def outer(self) -> "Expr":
+    def outer(self) -> Expr:
         """What this is an operand or argument of, past any parentheses."""
         skipped = ("parenthesized_expression", "argument_list", "subscript_argument_list", "initializer_list")
         return next((each for each in self.ancestors() if each.kind not in skipped), self)
 
     @property
-    def statement(self) -> "Expr":
+    def statement(self) -> Expr:
         """The statement of a block that holds this."""
         inner = self
         for ancestor in self.ancestors():
@@ -96,7 +94,7 @@ class Expr:
         return inner
 
     @property
-    def bare(self) -> "Expr":
+    def bare(self) -> Expr:
         expr = self
         while expr.kind in (
             "parenthesized_expression",
@@ -110,14 +108,14 @@ class Expr:
         return expr
 
     @property
-    def enclosed(self) -> "Expr":
+    def enclosed(self) -> Expr:
         """With the parentheses that only bind it as an operand."""
         parent = next(self.ancestors(), self)
         is_operand = self.outer.kind in ("binary_expression", "unary_expression")
         return parent if parent.kind == "parenthesized_expression" and is_operand else self
 
     @property
-    def uncast(self) -> "Expr":
+    def uncast(self) -> Expr:
         expr = self.bare
         while cast := expr.cast:
             expr = cast[1].bare
@@ -129,13 +127,13 @@ class Expr:
         return operator.type if operator else ""
 
     @property
-    def binary(self) -> tuple["Expr", str, "Expr"] | None:
+    def binary(self) -> tuple[Expr, str, Expr] | None:
         """The operands and operator of a binary expression or an assignment."""
         left, right = self.field("left"), self.field("right")
         return (left.bare, self.op, right.bare) if left and right else None
 
     @property
-    def cast(self) -> tuple[str, "Expr"] | None:
+    def cast(self) -> tuple[str, Expr] | None:
         """The type and the operand, for a cast in any of its spellings."""
         if self.kind in ("cast_expression", "compound_literal_expression"):
             kind, operand = self.field("type"), self.field("value")
@@ -163,12 +161,12 @@ class Expr:
         return function.name if function else ""
 
     @property
-    def arguments(self) -> list["Expr"]:
+    def arguments(self) -> list[Expr]:
         listed = self.field("arguments")
         return [argument.bare for argument in listed.parts] if listed else []
 
     @property
-    def whole(self) -> "Expr":
+    def whole(self) -> Expr:
         """For an identifier: the qualified name that ends in it, and the call if it is called."""
         expr = self
         for ancestor in self.ancestors():

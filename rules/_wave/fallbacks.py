@@ -2,8 +2,8 @@
 
 import re
 
-from migrator.project.compilation import Compilation
-from migrator.project.gpu_macros import WAVEFRONT_MACROS
+from migrator.gpu.compilation import Compilation
+from migrator.gpu.gpu_macros import WAVEFRONT_MACROS
 from migrator.source import Source
 from migrator.syntax.conditions import Term, condition, evaluate
 from migrator.syntax.preprocessor import Directive, branch_at, code

@@ -2,27 +2,25 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from migrator.data import rows
+from migrator.files.project import Project
+from migrator.files.vendored import vendored_root
+from migrator.gpu.cpp_functions import Function, function_at, is_kernel, parameters
+from migrator.gpu.cpp_launches import launches
+from migrator.gpu.cpp_words import words_of
+from migrator.gpu.gpu_build import build_files, declared_gpus, folder_built_by, folders_above
+from migrator.gpu.symbols import KERNEL_SET_FOLDER
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.project.gpu_build import build_files, declared_gpus, folder_built_by, folders_above
-from migrator.project.symbols import KERNEL_SET_FOLDER
-from migrator.project.tree import Project
-from migrator.project.vendored import vendored_root
 from migrator.search import holds
 from migrator.source import Source, decode, encode
-from migrator.syntax.cpp_functions import Function, function_at, is_kernel, parameters
-from migrator.syntax.cpp_launches import launches
-from migrator.syntax.cpp_words import words_of
 from migrator.syntax.preprocessor import code
 
 from .._triggers import LAUNCH_WORDS
-
-if TYPE_CHECKING:
-    from .expressions import Expr
-    from .unit import Unit
+lazy from .expressions import Expr
+lazy from .unit import Unit
 
 _FINE_WORDS = (
     *(
@@ -81,7 +79,7 @@ def _adds(project: Project, folder: str) -> Iterator[tuple[Source, int, str]]:
         yield from ((source, add.start(), decode(add[1])) for add in _ADD.finditer(code(source)))
 
 
-def hazard_of_call(unit: "Unit", call: "Expr") -> Hazard | None:
+def hazard_of_call(unit: Unit, call: Expr) -> Hazard | None:
     project, path = unit.project, unit.file.path
     folder = next((each for each in folders_above(path) if build_files(project, each)), "")
     add = _ADD.match(code(unit.source), call.start + call.text.find("unsafeAtomicAdd"))

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 
 from migrator.findings import Finding, Level
+from migrator.gpu.amd_code import is_opencl, shows_amd
+from migrator.gpu.cpp_functions import function_at, statement_start
+from migrator.gpu.cpp_words import vocabulary
+from migrator.gpu.gpu_build import build_says
+from migrator.gpu.gpu_macros import Pass
 from migrator.languages import Language
-from migrator.project.amd_code import is_opencl, shows_amd
-from migrator.project.gpu_build import build_says
-from migrator.project.gpu_macros import Pass
 from migrator.search import holds
 from migrator.source import Source, encode
-from migrator.syntax.cpp_functions import function_at, statement_start
-from migrator.syntax.cpp_words import vocabulary
 from migrator.syntax.preprocessor import code, directive_at
 
 from .hints import QUOTED_TARGET

@@ -2,12 +2,12 @@
 
 import re
 
+from migrator.gpu.cpp_words import words_of
+from migrator.gpu.python_kernels import gpu_code
 from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.search import holds, search_for
 from migrator.source import Source
-from migrator.syntax.cpp_words import words_of
-from migrator.syntax.python_kernels import gpu_code
 
 from .._triggers import (
     GFX9_INSTRUCTIONS,

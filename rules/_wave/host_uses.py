@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from migrator.data.gpus import Gpu
 from migrator.findings import Finding, Level
-from migrator.project.gpu_macros import Pass
+from migrator.gpu.cpp_functions import Function, closing, function_at, statements
+from migrator.gpu.cpp_words import vocabulary
+from migrator.gpu.gpu_macros import Pass
 from migrator.source import Source, decode
-from migrator.syntax.cpp_functions import Function, closing, function_at, statements
-from migrator.syntax.cpp_words import vocabulary
 from migrator.syntax.preprocessor import code, directive_at
 
 from .constant_uses import builtin_uses, constant_uses

@@ -3,12 +3,12 @@
 import posixpath
 import re
 
+from migrator.files.project import Project
 from migrator.findings import Edit
+from migrator.gpu.cpp_functions import statements
 from migrator.kernels import UMBRELLA, bundled_files
 from migrator.memo import remembered
-from migrator.project.tree import Project
 from migrator.source import Source, decode, encode
-from migrator.syntax.cpp_functions import statements
 from migrator.syntax.preprocessor import branch_at, code, directives
 
 

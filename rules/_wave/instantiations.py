@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from migrator.findings import Finding, Level
+from migrator.gpu.cpp_functions import Function, functions, macros, parameters, statements
+from migrator.gpu.cpp_words import words_of
 from migrator.memo import remembered
 from migrator.source import Source, decode, encode
-from migrator.syntax.cpp_functions import Function, functions, macros, parameters, statements
-from migrator.syntax.cpp_words import words_of
 from migrator.syntax.preprocessor import code
 
 from .callers import is_spared

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
+from migrator.gpu.cpp_definitions import wave_functions
 from migrator.memo import remembered
-from migrator.syntax.cpp_definitions import wave_functions
 
 from .calls import WaveCall, as_passed, wave_calls
 from .expressions import LOOPS, Expr

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from migrator.gpu.cpp_words import words_of
 from migrator.memo import remembered
 from migrator.source import decode
-from migrator.syntax.cpp_words import words_of
 
 from .calls import wave_call
 from .expressions import Expr

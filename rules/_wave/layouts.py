@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from migrator.gpu.cpp_functions import function_at, statements
 from migrator.memo import remembered
 from migrator.source import Source, encode
-from migrator.syntax.cpp_functions import function_at, statements
 
 from .expressions import Expr
 from .lanes import Split, is_required_size, splits

@@ -6,9 +6,9 @@ from functools import partial
 
 from migrator.data.gpus import Gpu
 from migrator.findings import Finding
-from migrator.project.gpu_build import uncommented
+from migrator.gpu.choices import Choice, Span, choice_at
+from migrator.gpu.gpu_build import uncommented
 from migrator.source import Source, decode
-from migrator.syntax.choices import Choice, Span, choice_at
 from migrator.syntax.conditions import Term, evaluate, parse_condition
 
 from .hints import QUOTED_TARGET

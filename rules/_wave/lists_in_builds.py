@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from migrator.data.gpus import Gpu
+from migrator.files.project import Project
 from migrator.findings import Finding
+from migrator.gpu.gpu_build import targets_of, uncommented
 from migrator.languages import Language
-from migrator.project.gpu_build import targets_of, uncommented
-from migrator.project.tree import Project
 from migrator.source import Source, decode
 
 from . import lists_in_cmake, lists_in_make

@@ -6,7 +6,7 @@ from functools import partial
 
 from migrator.data.gpus import Gpu, gpus
 from migrator.findings import Edit
-from migrator.project.gpu_macros import TARGET_MACRO, Pass, builtin_value, names_gpu
+from migrator.gpu.gpu_macros import TARGET_MACRO, Pass, builtin_value, names_gpu
 from migrator.source import Source, encode
 from migrator.syntax import cmake
 from migrator.syntax.cmake import Argument, Command

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from migrator.data.gpus import Gpu, gpus
 from migrator.findings import Edit, Finding
-from migrator.project.gpu_macros import TARGET_MACRO, Pass, generation, names_gpu
+from migrator.gpu.cpp_functions import macros
+from migrator.gpu.gpu_macros import TARGET_MACRO, Pass, generation, names_gpu
 from migrator.source import Source, decode
 from migrator.syntax.conditions import Term, condition
-from migrator.syntax.cpp_functions import macros
 from migrator.syntax.preprocessor import Branch, Directive, branch_at, branches, code, guards_at, statement_at
 
 from .names import role_of

@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 
 from migrator.data.gpus import Gpu, gpus
 from migrator.findings import Edit
+from migrator.gpu.gpu_build import uncommented
 from migrator.memo import remembered
-from migrator.project.gpu_build import uncommented
 from migrator.source import Source, decode
 from migrator.syntax import make
 

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from functools import wraps
 from typing import TypeVar
 
+from migrator.gpu import cpp_functions
+from migrator.gpu.compilation import Compilation
+from migrator.gpu.cpp_definitions import Definition
+from migrator.gpu.cpp_functions import statements
 from migrator.memo import remembered
-from migrator.project.compilation import Compilation
 from migrator.source import decode
-from migrator.syntax import cpp_functions
-from migrator.syntax.cpp_definitions import Definition
-from migrator.syntax.cpp_functions import statements
 from migrator.syntax.preprocessor import code
 
 from .expressions import Expr
@@ -24,7 +24,7 @@ MAX_MEANINGS = 8  # a name with more is a member of many classes
 Answer = TypeVar("Answer")
 
 
-def followed(ask: Callable[[Expr], Answer | None]) -> Callable[[Expr], Answer | None]:
+def followed[Answer](ask: Callable[[Expr], Answer | None]) -> Callable[[Expr], Answer | None]:
     """Remember a recursive question's answer. A cycle, or a chain of more than MAX_STEPS, gives None."""
 
     @wraps(ask)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from migrator.gpu.cpp_functions import function_at, statement_start, statements
+from migrator.gpu.cpp_words import vocabulary
 from migrator.memo import remembered
 from migrator.source import Source, decode, encode
-from migrator.syntax.cpp_functions import function_at, statement_start, statements
-from migrator.syntax.cpp_words import vocabulary
 
 from .callers import is_spared
 from .calls import GIVE_MASKS, as_passed, wave_call, wave_calls

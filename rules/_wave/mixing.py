@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from migrator.project.gpu_macros import Pass
-from migrator.syntax.cpp_definitions import wave_functions
+from migrator.gpu.cpp_definitions import wave_functions
+from migrator.gpu.gpu_macros import Pass
 
 from .callers import is_spared
 from .calls import WaveCall, as_passed, wave_call, wave_calls, wave_names

@@ -4,16 +4,16 @@ import re
 from typing import NamedTuple
 
 from migrator.data.gpus import Gpu
+from migrator.files.project import Project
+from migrator.gpu.compilation import Compilation
+from migrator.gpu.cpp_definitions import defined_names, wave_functions
+from migrator.gpu.cpp_functions import Function, function_at, is_host_only, macros
+from migrator.gpu.cpp_words import vocabulary, words_of
+from migrator.gpu.gpu_macros import Pass
+from migrator.gpu.symbols import Included
 from migrator.memo import remembered
-from migrator.project.compilation import Compilation
-from migrator.project.gpu_macros import Pass
-from migrator.project.symbols import Included
-from migrator.project.tree import Project
 from migrator.search import holds
 from migrator.source import Source, decode, encode
-from migrator.syntax.cpp_definitions import defined_names, wave_functions
-from migrator.syntax.cpp_functions import Function, function_at, is_host_only, macros
-from migrator.syntax.cpp_words import vocabulary, words_of
 from migrator.syntax.preprocessor import branch_at, code
 
 from .lookup import MAX_MEANINGS, returned

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from migrator.findings import Finding, Level
+from migrator.gpu.compilation import Compilation
+from migrator.gpu.cpp_definitions import Definition
+from migrator.gpu.cpp_functions import function_at, is_host_only
+from migrator.gpu.cpp_words import vocabulary, words_of
+from migrator.gpu.gpu_macros import Pass
 from migrator.memo import remembered
-from migrator.project.compilation import Compilation
-from migrator.project.gpu_macros import Pass
 from migrator.source import Source
-from migrator.syntax.cpp_definitions import Definition
-from migrator.syntax.cpp_functions import function_at, is_host_only
-from migrator.syntax.cpp_words import vocabulary, words_of
 from migrator.syntax.preprocessor import code
 
 from .constant_uses import RUN_TIME_ON_HOST, constant_context

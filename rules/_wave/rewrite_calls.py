@@ -2,7 +2,7 @@
 
 import re
 
-from migrator.syntax import cpp_functions
+from migrator.gpu import cpp_functions
 
 from .callers import callers
 from .calls import SHUFFLES, WaveCall, as_passed, wave_calls

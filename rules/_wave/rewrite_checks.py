@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from migrator.syntax.cpp_functions import is_kernel
+from migrator.gpu.cpp_functions import is_kernel
 
 from .callers import callers
 from .calls import wave_call, wave_calls

@@ -2,9 +2,9 @@
 
 import re
 
+from migrator.gpu.cpp_functions import Function, function_at, head, is_kernel, statement_start, statements
+from migrator.gpu.cpp_words import vocabulary
 from migrator.source import Source, decode, encode
-from migrator.syntax.cpp_functions import Function, function_at, head, is_kernel, statement_start, statements
-from migrator.syntax.cpp_words import vocabulary
 
 from .calls import wave_call
 from .lookup import returned

@@ -3,11 +3,7 @@
 import re
 
 from migrator.findings import Finding, Fix, Level
-from migrator.languages import Language
-from migrator.memo import remembered
-from migrator.project.gpu_build import build_says
-from migrator.project.gpu_macros import WAVEFRONT_MACROS, Pass
-from migrator.syntax.cpp_functions import (
+from migrator.gpu.cpp_functions import (
     Function,
     function_at,
     is_device_only,
@@ -15,6 +11,10 @@ from migrator.syntax.cpp_functions import (
     is_kernel,
     statements,
 )
+from migrator.gpu.gpu_build import build_says
+from migrator.gpu.gpu_macros import WAVEFRONT_MACROS, Pass
+from migrator.languages import Language
+from migrator.memo import remembered
 from migrator.syntax.preprocessor import directive_at
 
 from .calls import wave_calls

@@ -3,23 +3,21 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+lazy from tree_sitter import Node
+
+from migrator.gpu import cpp_functions
+from migrator.gpu.compilation import Compilation
+from migrator.gpu.cpp_functions import Function, statements
+from migrator.gpu.cpp_snippets import PREFIX, parse_expression, parse_statements
+from migrator.gpu.cpp_words import Vocabulary
+from migrator.gpu.symbols import Symbols
 from migrator.memo import Memo, remembered
-from migrator.project.compilation import Compilation
-from migrator.project.symbols import Symbols
 from migrator.source import Source
-from migrator.syntax import cpp_functions
-from migrator.syntax.cpp_functions import Function, statements
-from migrator.syntax.cpp_snippets import PREFIX, parse_expression, parse_statements
-from migrator.syntax.cpp_words import Vocabulary
 from migrator.syntax.preprocessor import code
 
 from .expressions import Expr
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
 
 _DECLARATORS = ("init_declarator", "pointer_declarator", "reference_declarator", "array_declarator")
 _DECLARATIONS = ("declaration", "parameter_declaration", "for_range_loop")
@@ -145,7 +143,7 @@ class Scope(Memo):
         span = (start, start + len(declared.default))
         return expression_at(self.compilation, self.source, span) if declared.default else None
 
-    def under(self, compilation: Compilation) -> "Scope":
+    def under(self, compilation: Compilation) -> Scope:
         """The same code, as another pass sees it."""
         if self.call and self.function:
             return bound_scope(self.call.scope.under(compilation), self.call.node, self.source, self.function)
@@ -168,7 +166,7 @@ def _read(
 
 
 @remembered
-def _parsed(_owner: Symbols, source: Source, function: Function | None, span: _Span) -> tuple["Node", bool]:
+def _parsed(_owner: Symbols, source: Source, function: Function | None, span: _Span) -> tuple[Node, bool]:
     text = _text(source, function, span)
     expression = None if function and not function.is_macro else parse_expression(text)
     return (expression, True) if expression else (parse_statements(text), False)
@@ -180,7 +178,7 @@ def _unbound(compilation: Compilation, source: Source, function: Function | None
 
 
 @remembered
-def bound_scope(caller: Scope, call: "Node", source: Source, function: Function) -> Scope:
+def bound_scope(caller: Scope, call: Node, source: Source, function: Function) -> Scope:
     return Scope(caller.compilation, source, function, (function.body, function.end), Expr(call, caller))
 
 

@@ -1,12 +1,12 @@
 """Files that are compiled away from the project's tree, where a relative include would find nothing."""
 
+from migrator.config.settings import Settings
+from migrator.files.project import Project
+from migrator.gpu.gpu_build import build_says
+from migrator.gpu.includes import is_header
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.project.gpu_build import build_says
-from migrator.project.includes import is_header
-from migrator.project.tree import Project
 from migrator.search import holds
-from migrator.settings import Settings
 
 from .installing import includes_kernel_set
 from .unit import Unit

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from migrator.findings import Finding, Level
-from migrator.project.amd_code import shows_amd
-from migrator.project.gpu_build import build_says
-from migrator.project.gpu_macros import Pass
+from migrator.gpu.amd_code import shows_amd
+from migrator.gpu.gpu_build import build_says
+from migrator.gpu.gpu_macros import Pass
 from migrator.source import decode
 
 from .unit import Unit, gpus_with

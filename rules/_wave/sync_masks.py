@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from migrator.findings import Finding, Level
-from migrator.syntax.cpp_definitions import Definition
+from migrator.gpu.cpp_definitions import Definition
 
 from .callers import is_spared
 from .calls import WaveCall, as_passed, wave_calls, wave_names

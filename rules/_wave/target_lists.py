@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from migrator.data.gpus import Gpu, gpus
 from migrator.findings import Comment, CommentSlot, Edit, Finding, Fix, Level
-from migrator.project.gpu_build import Targets
-from migrator.project.gpu_macros import generation
+from migrator.gpu.gpu_build import Targets
+from migrator.gpu.gpu_macros import generation
 
 from .names import lanes_meant, role_of
 

@@ -4,18 +4,18 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from migrator.data.gpus import Gpu, gpus
+from migrator.files.project import Project
+from migrator.gpu.compilation import Compilation
+from migrator.gpu.cpp_functions import Function, function_at, head
+from migrator.gpu.cpp_words import vocabulary
+from migrator.gpu.gpu_build import Targets, declared_gpus, targets_of
+from migrator.gpu.gpu_macros import WAVEFRONT_MACROS, Pass
+from migrator.gpu.includes import includers, is_header
+from migrator.gpu.python_kernels import gpu_code
+from migrator.gpu.symbols import Symbols
 from migrator.memo import Memo, remembered
-from migrator.project.compilation import Compilation
-from migrator.project.gpu_build import Targets, declared_gpus, targets_of
-from migrator.project.gpu_macros import WAVEFRONT_MACROS, Pass
-from migrator.project.includes import includers, is_header
-from migrator.project.symbols import Symbols
-from migrator.project.tree import Project
 from migrator.source import Source, encode
-from migrator.syntax.cpp_functions import Function, function_at, head
-from migrator.syntax.cpp_words import vocabulary
 from migrator.syntax.preprocessor import directives
-from migrator.syntax.python_kernels import gpu_code
 
 from .expressions import Expr
 from .scope import Scope, scope_of
@@ -81,7 +81,7 @@ class Unit(Memo):
         """At some width that the file is built for."""
         return any(self.reaches(offset, lanes) for lanes in self.widths())
 
-    def with_includers(self) -> Iterator["Unit"]:
+    def with_includers(self) -> Iterator[Unit]:
         """This file, and then those that include it, directly or not."""
         files, seen = [self.file], {self.file.path}
         for file in files:

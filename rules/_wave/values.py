@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from migrator.gpu.compilation import Compilation
+from migrator.gpu.gpu_macros import WAVEFRONT_MACROS, builtin_value
+from migrator.gpu.symbols import aliases_anywhere
 from migrator.memo import remembered
-from migrator.project.compilation import Compilation
-from migrator.project.gpu_macros import WAVEFRONT_MACROS, builtin_value
-from migrator.project.symbols import aliases_anywhere
 from migrator.syntax.conditions import Term, evaluate, integer
 
 from .expressions import Expr

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from migrator.findings import Finding, Level
+from migrator.gpu.cpp_functions import Function, function_at, head
 from migrator.memo import remembered
-from migrator.syntax.cpp_functions import Function, function_at, head
 from migrator.syntax.preprocessor import code
 
 from .callers import is_spared

@@ -5,12 +5,12 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from migrator.gpu.compilation import Compilation
+from migrator.gpu.cpp_functions import function_at, functions, parameters, statement_start, statements
+from migrator.gpu.cpp_words import vocabulary
+from migrator.gpu.gpu_macros import TARGET_MACRO, WAVEFRONT_MACROS
 from migrator.memo import remembered
-from migrator.project.compilation import Compilation
-from migrator.project.gpu_macros import TARGET_MACRO, WAVEFRONT_MACROS
 from migrator.source import Source, decode
-from migrator.syntax.cpp_functions import function_at, functions, parameters, statement_start, statements
-from migrator.syntax.cpp_words import vocabulary
 from migrator.syntax.preprocessor import Branch, code, directive_at, guards_at
 
 from .expressions import Expr

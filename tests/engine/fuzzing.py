@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from click.testing import CliRunner
 
 from migrator.cli import main
-from tests.cases import all_cases, contents, inside, lay, snapshot
+from tests.cases import all_cases, contents, lay, snapshot
 
 PIECES = [
     *(bytes([byte]) for byte in b"\"'`\\#$(){}[]<>|&;:=,!-*% \t\r\n\xe9\xff"),

@@ -3,7 +3,6 @@
 import os
 import pty
 import shlex
-import sys
 
 import pytest
 
@@ -159,5 +158,4 @@ def test_a_run_with_no_hit_loads_no_parser_and_starts_no_process(tmp_path):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert (done.returncode, "click" in imported) == (0, True)
     assert not imported & {"libcst", "tree_sitter"}
-    # On Python 3.10, click imports it.
-    assert "subprocess" not in imported or sys.version_info < (3, 11)
+    assert "subprocess" not in imported

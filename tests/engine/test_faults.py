@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from migrator.files import MAX_SIZE
+from migrator.files.reading import MAX_SIZE
 from tests.engine.sandbox import REAL_RULES, Sandbox, environment
 
 OLD = {"a.sh": b"LINK:b.sh LINK:new/c.sh", "b.sh": b"b", "d.sh": b"OLD"}

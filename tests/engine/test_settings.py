@@ -1,6 +1,6 @@
 import pytest
 
-from migrator.patterns import matches
+from migrator.config.patterns import matches
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Which Kokkos releases a line of the project may be built with. `evidence.py` is the entry point."""

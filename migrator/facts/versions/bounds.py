@@ -1,0 +1,79 @@
+"""The oldest Kokkos that a project's CMake files accept."""
+
+import re
+from collections.abc import Iterator
+
+from migrator.data.releases import between, releases, version
+from migrator.facts.versions.branches import cmake_test
+from migrator.facts.versions.cmake_files import cmake_files, cmake_lookup
+from migrator.facts.versions.own_kokkos import Evidence
+from migrator.facts.versions.pins import expand
+from migrator.facts.versions.ranges import Basis, KokkosRange, at_least, exactly
+from migrator.files.project import Project
+from migrator.memo import remembered
+from migrator.source import Source
+from migrator.syntax import cmake
+
+_NUMBER = r"\d{1,4}(?:\.\d{1,4}){0,2}"
+
+
+@remembered
+def lower_bounds(project: Project) -> list[Evidence]:
+    found = []
+    for source in cmake_files(project):
+        if re.search(rb"find_(?:package|dependency)\s*\(\s*kokkos\s|kokkos_version", source.data.lower()):
+            asked = [
+                each for command in cmake.commands(source) for each in _asked_for(project, source, command)
+            ]
+            checked = [
+                each for command in cmake.commands(source) if (each := _checked(project, source, command))
+            ]
+            # A check refuses what `find_package` let through.
+            strictest = max(checked, key=lambda each: each.releases[0], default=None)
+            if strictest and all(strictest.releases[0] > each.releases[0] for each in asked):
+                asked = [strictest]
+            found += [Evidence(source.path, each) for each in asked]
+    return found
+
+
+def _asked_for(project: Project, source: Source, command: cmake.Command) -> Iterator[KokkosRange]:
+    words = [argument.text for argument in command.arguments[:8]]
+    if (
+        not command.name.endswith(("find_package", "find_dependency"))
+        or words[:1] != ["Kokkos"]
+        or len(words) < 2
+    ):
+        return
+    where = source.cite(command.start)
+    for text in expand(words[1], cmake_lookup(project, source, command.start)):
+        if asked := re.fullmatch(rf"({_NUMBER})(?:\.\.\.<?({_NUMBER}))?", text):
+            if "EXACT" in words:
+                yield exactly(asked[1], Basis.BOUND, f"{where} asks for Kokkos {asked[1]} exactly")
+            elif asked[2]:
+                yield KokkosRange(
+                    between(*map(version, asked.groups())), Basis.BOUND, f"{where} allows Kokkos {text}"
+                )
+            else:
+                yield at_least(asked[1], Basis.BOUND, f"{where} allows Kokkos {asked[1]} and later")
+
+
+def _checked(project: Project, source: Source, command: cmake.Command) -> KokkosRange | None:
+    """The releases that get past a `message(FATAL_ERROR)`."""
+    block = command.block
+    is_fatal = (
+        command.name == "message" and command.arguments and command.arguments[0].text.endswith("_ERROR")
+    )
+    if (
+        not is_fatal
+        or block is None
+        or b"kokkos_version" not in source.data[slice(*block.first.opener[1:3])].lower()
+    ):
+        return None
+    earlier = block.chain[: block.chain.index(block.opener)]
+    tests = [(cmake_test(project, source, opener), False) for opener in earlier]
+    tests += [] if block.opener.name == "else" else [(cmake_test(project, source, block.opener), True)]
+    allowed = tuple(release for release in releases() if any(test(release) != stops for test, stops in tests))
+    if not allowed or allowed[0] == releases()[0]:
+        return None
+    where = source.cite(block.first.opener.start)
+    return KokkosRange(allowed, Basis.BOUND, f"{where} allows Kokkos {allowed[0]} and later")

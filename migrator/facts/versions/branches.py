@@ -1,0 +1,144 @@
+"""Branches that only some Kokkos releases take: `#if KOKKOS_VERSION`, and CMake's `if(Kokkos_VERSION)`."""
+
+import operator
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from migrator.data.releases import Version, version
+from migrator.facts.versions.cmake_files import cmake_lookup
+from migrator.facts.versions.pins import expand
+from migrator.files.project import Project
+from migrator.languages import Language
+from migrator.memo import remembered
+from migrator.source import Source
+from migrator.syntax import cmake, preprocessor
+from migrator.syntax.conditions import Term, condition, evaluate
+
+# Whether a release can reach a place.
+Gate = Callable[[Version], bool]
+
+_ORDERS = {
+    "LESS": operator.lt,
+    "LESS_EQUAL": operator.le,
+    "GREATER": operator.gt,
+    "GREATER_EQUAL": operator.ge,
+    "EQUAL": operator.eq,
+}
+_FIRST_WITH_VERSION_PARTS = Version(4)
+
+
+def gates_at(project: Project, source: Source, offset: int) -> list[tuple[int, Gate]]:
+    """Each test of the version on the way to this place, with its offset."""
+    if not _tests_the_version(source):
+        return []
+    if source.language is Language.CPP:
+        tests = [(condition(source, guard), value) for guard, value in preprocessor.guards_at(source, offset)]
+        directive = preprocessor.directive_at(source, offset)
+        if directive and directive.keyword in preprocessor.CONDITIONALS:
+            tests += _beside(condition(source, directive), offset)
+        return [
+            (term.start, partial(_cpp_allows, term, value))
+            for term, value in tests
+            if any(leaf.name.startswith("KOKKOS_VERSION") for leaf in term.walk())
+        ]
+    command = cmake.command_at(source, offset) if source.language is Language.CMAKE else None
+    return list(cmake_gates(project, source, command.block)) if command else []
+
+
+@remembered
+def _tests_the_version(source: Source) -> bool:
+    return b"KOKKOS_VERSION" in source.data or b"Kokkos_VERSION" in source.data
+
+
+def _beside(term: Term, offset: int) -> Iterator[tuple[Term, bool]]:
+    """The operands that decide whether the one at the offset matters."""
+    while inner := next((each for each in term.operands if each.start <= offset < each.end), None):
+        if term.kind in ("&&", "||"):
+            yield from ((each, term.kind == "&&") for each in term.operands if each is not inner)
+        term = inner
+
+
+def version_macros(release: Version, leaf: Term) -> int | None:
+    parts = dict(zip(("", "_MAJOR", "_MINOR", "_PATCH"), (release.number, *release), strict=True))
+    suffix = leaf.name.removeprefix("KOKKOS_VERSION")
+    if suffix == leaf.name:
+        return None
+    if leaf.kind == "defined":
+        return not suffix or release >= _FIRST_WITH_VERSION_PARTS
+    numbers = [evaluate(argument, lambda _: None) for argument in leaf.operands]
+    if suffix[1:] in _ORDERS and len(numbers) == 3 and None not in numbers:
+        return bool(_ORDERS[suffix[1:]](list(release), numbers))
+    return parts.get(suffix)
+
+
+def _cpp_allows(term: Term, wanted: bool, release: Version) -> bool:
+    value = evaluate(term, partial(version_macros, release))
+    return value is None or bool(value) == wanted
+
+
+def cmake_gates(project: Project, source: Source, block: cmake.Block | None) -> Iterator[tuple[int, Gate]]:
+    while block:
+        branch: cmake.Block | None = block
+        while branch:
+            opener = branch.opener
+            if any("kokkos_version" in argument.text.lower() for argument in opener.arguments):
+                yield (
+                    opener.start,
+                    partial(_cmake_allows, cmake_test(project, source, opener), branch is block),
+                )
+            branch = branch.previous
+        block = block.parent
+
+
+def _cmake_allows(test: Callable[[Version], bool | None], wanted: bool, release: Version) -> bool:
+    return test(release) in (None, wanted)
+
+
+def cmake_test(project: Project, source: Source, command: cmake.Command) -> Callable[[Version], bool | None]:
+    """An `if` as a function of the release; it gives None where the rest of the condition decides."""
+    lookup = cmake_lookup(project, source, command.start)
+    words = [argument.text for argument in command.arguments]
+    for index, word in enumerate(words[:-1]):
+        if word.startswith("VERSION_"):
+            bound = words[index + 1]
+            words[index + 1] = next(
+                iter(expand(f"${{{bound}}}" if bound.isidentifier() else bound, lookup)), bound
+            )
+    return lambda release: _cmake_value(words, release)
+
+
+def _cmake_value(words: list[str], release: Version) -> bool | None:
+    """CMake takes AND and OR from left to right."""
+    stack: list[tuple[bool | None, str, bool]] = []
+    value: bool | None = True
+    joiner, negate, atom = "AND", False, list[str]()
+    inner: bool | None = None
+    for word in [*words, "AND"]:
+        if word == "(":
+            stack.append((value, joiner, negate))
+            value, joiner, negate = True, "AND", False
+        elif word == "NOT" and not atom:
+            negate = not negate
+        elif word in ("AND", "OR", ")"):
+            operand = _cmake_atom(atom, release) if atom else inner
+            pair = (value, operand if operand is None else operand != negate)
+            decisive = joiner == "OR"
+            value = decisive if decisive in pair else None if None in pair else not decisive
+            joiner, negate, atom = word, False, []
+            if word == ")" and stack:
+                inner, (value, joiner, negate) = value, stack.pop()
+        else:
+            atom.append(word)
+    return value
+
+
+def _cmake_atom(words: list[str], release: Version) -> bool | None:
+    test = re.fullmatch(
+        r"(?i)(?:\$\{)?kokkos_version(_major)?\}? (?:VERSION_)?(\w+) ([\d.]+)", " ".join(words)
+    )
+    try:
+        ours = Version(release.major) if test and test[1] else release
+        return bool(_ORDERS[test[2]](ours, version(test[3]))) if test else None
+    except KeyError, ValueError:
+        return None

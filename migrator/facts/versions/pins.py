@@ -1,0 +1,164 @@
+"""Pins beside a line in a script, Makefile, Dockerfile or document."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from migrator.data.bundles import bundles_kokkos
+from migrator.facts.versions.fetches import Fetch, fetches, fetches_even_in_comments, ref_in_url
+from migrator.facts.versions.ranges import Basis, KokkosRange, union, unknown
+from migrator.facts.versions.refs import range_of
+from migrator.files.project import Project
+from migrator.languages import Language
+from migrator.memo import remembered
+from migrator.source import Source, decode, encode
+from migrator.syntax.dispatch import command_at, in_comment
+from migrator.syntax.variables import EXPANSION, assignments
+
+Lookup = Callable[[str], list[str]]
+_MAX_EXPANSIONS = 64
+
+
+class Pin(NamedTuple):
+    offset: int
+    found: KokkosRange | None  # None for a pin that cannot be resolved
+
+
+def expand(text: str, lookup: Lookup, seen: tuple[str, ...] = ()) -> list[str]:
+    """Each text that variables may turn this one into. Empty if one of them has no known value."""
+    variable = re.search(EXPANSION, text)
+    if variable is None:
+        return [] if "$" in text else [text]
+    name = variable[1] or variable[2] or variable[4]
+    values = (lookup(name) if name not in seen and len(seen) < 8 else []) or (
+        [variable[3]] if variable[3] else []
+    )
+    middles = [each for value in values[:_MAX_EXPANSIONS] for each in expand(value, lookup, (*seen, name))]
+    tails = expand(text[variable.end() :], lookup, seen) if middles else []
+    return [text[: variable.start()] + middle + tail for middle in middles for tail in tails][
+        :_MAX_EXPANSIONS
+    ]
+
+
+def resolve(source: Source, fetch: Fetch, lookup: Lookup) -> KokkosRange | None:
+    refs = [ref_in_url(ref) for ref in expand(fetch.ref, lookup) if ref or not fetch.ref]
+    ranges = [found for ref in refs if (found := range_of(fetch.package, ref, source.cite(fetch.offset)))]
+    if not fetch.is_sure:
+        ranges = [each for each in ranges if each.is_decided]
+    return union(ranges) if ranges else None
+
+
+def is_of_kokkos(fetch: Fetch) -> bool:
+    return fetch.package == "kokkos" or bundles_kokkos(fetch.package)
+
+
+def values_at(source: Source, name: str, offset: int) -> list[str]:
+    """The last value before the offset, and those of the branches that stand right before it."""
+    every = assignments(source, name)
+    index = max(1, bisect_right(every, offset, key=lambda assignment: assignment.start))
+    used = re.compile(rb"\bc?make\b|(?i:kokkos_arch)|\$[{(]?%s\b" % re.escape(encode(name)))
+    branches = re.compile(rb"\b(?:if|else|elif|elseif|ifn?eq|ifn?def)\b|;;|&&|\|\|")
+    first = index - 1
+    while 0 < first > index - _MAX_EXPANSIONS:
+        gap = source.data[every[first - 1].end : every[first].start]
+        if used.search(gap) or not branches.search(gap):
+            break
+        first -= 1
+    return [value for assignment in every[first:index] for value in assignment.values]
+
+
+def _lookup(project: Project, source: Source, offset: int) -> Lookup:
+    def values(name: str) -> list[str]:
+        included = (values_at(other, name, len(other.data)) for _, other in _included(project, source))
+        return values_at(source, name, offset) or next(filter(None, included), [])
+
+    return values
+
+
+@remembered
+def _included(project: Project, source: Source) -> list[tuple[int, Source]]:
+    """The files that a script sources, or a Makefile includes."""
+    found = []
+    for line in re.finditer(
+        rb"""(?m)^[ \t]*(?:source|\.|-?include)[ \t]+["']?(?:\S*[$)}"]\w*/)?([\w./-]+)""", source.data
+    ):
+        name = decode(line[1]).removeprefix("./")
+        folder = source.path.rpartition("/")[0]
+        other = (
+            None
+            if ".." in name or name.startswith("/")
+            else project.source(f"{folder}/{name}".lstrip("/")) or project.source(name)
+        )
+        if other and other is not source and other.language is not Language.YAML:
+            found.append((line.start(), other))
+    return found
+
+
+def _own_pins(project: Project, source: Source, in_comments: bool = False) -> Iterator[Pin]:
+    for fetch in filter(is_of_kokkos, fetches_even_in_comments(source) if in_comments else fetches(source)):
+        found = resolve(source, fetch, _lookup(project, source, fetch.offset))
+        if found or fetch.is_sure:
+            yield Pin(fetch.offset, found)
+
+
+@remembered
+def _pins(project: Project, source: Source, in_comments: bool) -> list[Pin]:
+    pins = list(_own_pins(project, source, in_comments))
+    for offset, other in _included(project, source):
+        pins += [Pin(offset, pin.found) for pin in list(_own_pins(project, other))[-1:]]
+    return sorted(pins, key=lambda pin: pin.offset)
+
+
+@remembered
+def _pins_of_stage(project: Project, source: Source, stage: int, in_comments: bool) -> list[Pin]:
+    stages = _stages(source)
+    return [
+        pin for pin in _pins(project, source, in_comments) if bisect_right(stages, pin.offset) in (0, stage)
+    ]
+
+
+@remembered
+def _stages(source: Source) -> list[int]:
+    """Where each job of a Jenkins file starts. A pin in another one says nothing."""
+    is_jenkins = source.language is Language.JENKINS
+    return [stage.start() for stage in re.finditer(rb"\bstage\s*\(", source.data)] if is_jenkins else []
+
+
+def pin_at(project: Project, source: Source, offset: int) -> KokkosRange | None:
+    """A pin holds until the next one, and the first also for what precedes it."""
+    # A pin that is commented out goes with the commands that are.
+    pins = _pins_of_stage(project, source, bisect_right(_stages(source), offset), in_comment(source, offset))
+    if not pins:
+        return None
+    end = command_at(source, offset)[1]
+    return pins[max(1, bisect_right(pins, max(offset, end - 1), key=lambda pin: pin.offset)) - 1].found
+
+
+def other_project_at(project: Project, source: Source, offset: int) -> KokkosRange | None:
+    """Some other project, fetched at a fixed tag, if it is what the command at this offset configures."""
+    every = fetches(source)
+    index = bisect_right(every, offset, key=lambda fetch: fetch.offset)
+    for fetch in reversed(every[max(0, index - 8) : index]):
+        if is_of_kokkos(fetch) and fetch.is_sure:
+            break
+        if not is_of_kokkos(fetch) and _is_configured_by(source, fetch, command_at(source, offset)):
+            lookup = _lookup(project, source, fetch.offset)
+            # A version that comes from elsewhere is fixed all the same.
+            is_unresolved = not expand(fetch.ref, lookup) and re.search(r"(?i)^v\$|ver|tag", fetch.ref)
+            evidence = (
+                f"{source.cite(fetch.offset)} builds {fetch.package} at {fetch.ref}, whose Kokkos is unknown"
+            )
+            return unknown(evidence, Basis.FOREIGN) if is_unresolved else resolve(source, fetch, lookup)
+    return None
+
+
+def _is_configured_by(source: Source, fetch: Fetch, command: tuple[int, int]) -> bool:
+    if fetch.package in ("cmake", "") or source.name.endswith(".eb"):
+        return fetch.package not in ("cmake", "")
+    name = re.compile(rb"(?i)(?<![a-z])%s(?![a-z])" % re.escape(encode(fetch.package)))
+    between = source.data[fetch.offset : command[0]][:20_000]
+    if re.search(rb"(?<![\w/.-])cmake\s+(?!--)", between):
+        return name.search(source.data, *command) is not None
+    is_for_this_folder = re.compile(rb"\s\.(?:\s|$)").search(source.data, *command)
+    return not is_for_this_folder or re.search(rb"\b(?:cd|pushd|WORKDIR)\s", between) is not None

@@ -1,0 +1,138 @@
+"""A project's files, as they are on disk or as the fixes so far would leave them."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import filterfalse
+from weakref import WeakValueDictionary
+
+from migrator.config.settings import Settings
+from migrator.files.git import git
+from migrator.files.listing import Listing, list_files
+from migrator.files.reading import UTF16_MARKS, read_file
+from migrator.languages import Language, language_by_content, language_by_name
+from migrator.memo import Memo, remembered
+from migrator.search import Words, search_for
+from migrator.source import Source
+
+_LARGEST_KEPT = 32 << 10  # a larger file is read again faster than fresh memory is mapped for it
+
+
+class _KeptContents:
+    """Questions about a project search the same files again and again."""
+
+    def __init__(self) -> None:
+        self.by_path: dict[str, bytes] = {}
+        self.room = 8 << 20  # bytes
+
+
+class Project(Memo):
+    """All I/O behind a rule goes through here. Paths are from the root, with forward slashes."""
+
+    def __init__(self, root: str, settings: Settings, edited: Mapping[str, bytes] | None = None) -> None:
+        super().__init__()
+        self.root = root
+        self.settings = settings
+        self.edited = edited or {}
+        self.utf16: set[str] = set()  # these are read as UTF-8, so no edit fits them
+        self._sources: dict[str, Source] = {}
+        self._released: WeakValueDictionary[str, Source] = WeakValueDictionary()
+        self._listing: Listing | None = None
+        self._searched = _KeptContents()
+        self._lacking: defaultdict[Words, set[str]] = defaultdict(set)
+
+    def with_edits(self, edited: Mapping[str, bytes]) -> Project:
+        project = Project(self.root, self.settings, {**self.edited, **edited})
+        project._listing, project._searched, project.utf16 = self._listing, self._searched, self.utf16
+        project._sources = {path: source for path, source in self._sources.items() if path not in edited}
+        return project
+
+    def listing(self) -> Listing:
+        self._listing = self._listing or list_files(self.root)
+        return self._listing
+
+    @remembered
+    def paths(self) -> list[str]:
+        listed = self.listing().paths
+        return sorted({*listed, *self.edited}) if self.edited else listed
+
+    @remembered
+    def paths_by_language(self) -> dict[Language | None, list[str]]:
+        groups: dict[Language | None, list[str]] = {}
+        for path in self.paths():
+            groups.setdefault(language_by_name(path), []).append(path)
+        return groups
+
+    def exists(self, path: str) -> bool:
+        return path in self.edited or os.path.lexists(f"{self.root}/{path}")
+
+    @remembered
+    def is_behind_link(self, path: str) -> bool:
+        """Whether the path is a symbolic link, passes through one, or leaves the root."""
+        folder, _, name = path.rpartition("/")
+        is_link = name == ".." or os.path.islink(f"{self.root}/{path}")
+        return is_link or (bool(folder) and self.is_behind_link(folder))
+
+    def git(self, *arguments: str) -> bytes | None:
+        return git(self.root, *arguments)
+
+    def read(self, path: str) -> bytes | None:
+        """Raises OSError for a file that exists and cannot be read."""
+        if path in self.edited:
+            return self.edited[path]
+        data = self._searched.by_path.get(path) or read_file(f"{self.root}/{path}")
+        if data and data.startswith(UTF16_MARKS):
+            self.utf16.add(path)
+            return data.decode("utf-16", "replace").encode()
+        return data
+
+    def source(self, path: str, data: bytes | None = None) -> Source | None:
+        """None for a file that is missing, unreadable, binary or left alone. Pass `data` if it is at hand."""
+        if path not in self._sources and (in_use := self._released.get(path)):
+            self._sources[path] = in_use
+        if path not in self._sources:
+            by_name = language_by_name(path)
+            if by_name and data is None:
+                with suppress(OSError):
+                    data = self.read(path)
+            if not by_name or data is None or b"\0" in data:
+                return None
+            language = language_by_content(path, data, by_name)
+            if language is None:
+                return None
+            self._sources[path] = Source(path, data, language)
+        return self._sources[path]
+
+    def release(self, source: Source) -> None:
+        """Frees a file, unless some answer refers to it: few are asked about again."""
+        self._released[source.path] = self._sources.pop(source.path)
+
+    def note_lacking(self, path: str, words: Words) -> None:
+        """Spares later searches a file that holds none of the words."""
+        self._lacking[words].add(path)
+
+    def search(self, words: Iterable[bytes], languages: Iterable[Language]) -> Iterator[Source]:
+        """The files that hold one of the words. Scripts that only their content reveals are under TEXT."""
+        groups = self.paths_by_language()
+        return self.search_in(words, (path for language in languages for path in groups.get(language, ())))
+
+    def search_in(self, words: Iterable[bytes], paths: Iterable[str]) -> Iterator[Source]:
+        wanted, kept = search_for(*words), self._searched.by_path
+        for searched, lacking in self._lacking.items():
+            if searched.covers(wanted):
+                paths = filterfalse(lacking.__contains__, paths)
+        for path in paths:
+            data = self.edited[path] if path in self.edited else kept.get(path) or self._read_and_keep(path)
+            if data and wanted.found_in(data) and (source := self.source(path, data)):
+                yield source
+
+    def _read_and_keep(self, path: str) -> bytes | None:
+        try:
+            data = self.read(path)
+        except OSError:
+            return None
+        if data and len(data) <= min(_LARGEST_KEPT, self._searched.room):
+            self._searched.room -= len(data)
+            self._searched.by_path[path] = data
+        return data
