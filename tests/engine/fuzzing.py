@@ -42,7 +42,7 @@ def damaged(generator):
 
 def fault_in(files):
     """What goes wrong with these files, if anything does."""
-    with TemporaryDirectory() as scratch, inside(lay(Path(scratch), files)):
+    with TemporaryDirectory() as scratch, chdir(lay(Path(scratch), files)):
         states = []
         for flags in (["--output-format=sarif"], ["--fix", "--unsafe-fixes"], ["--fix", "--unsafe-fixes"]):
             result = CliRunner().invoke(main, flags, catch_exceptions=False)
