@@ -4,6 +4,7 @@ import itertools
 import random
 import sys
 import time
+from contextlib import chdir
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
