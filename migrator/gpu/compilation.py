@@ -10,8 +10,9 @@ from migrator.gpu.gpu_macros import Pass, builtin_value, switch_value, width_val
 from migrator.gpu.symbols import Symbols
 from migrator.memo import Memo, remembered
 from migrator.source import Source, decode, encode
+from migrator.syntax.conditionals import Branch
 from migrator.syntax.conditions import Term, evaluate, is_reached, parse_condition
-from migrator.syntax.preprocessor import Branch, Directive, branch_at, branches, code, directives
+from migrator.syntax.preprocessor import Directive, branch_at, branches, code, directives
 
 # Macros are followed through this many others. What lies deeper is unknown.
 MAX_DEPTH = 12
@@ -32,7 +33,7 @@ class Compilation(Memo):
         self.symbols = symbols
         self.run = run
         self.lanes = run.gpu.lanes if run.gpu else 32
-        self._reached: dict[Branch, bool | None] = {}
+        self._reached: dict[Branch[Directive], bool | None] = {}
         self._following: list[str] = []
 
     def reaches(self, source: Source, offset: int) -> bool | None:
@@ -40,20 +41,18 @@ class Compilation(Memo):
         branch = branch_at(source, offset)
         if branch is None:
             return True
-        if offset >= branch.directive.end and branch in self._reached:
+        if offset >= branch.opener.end and branch in self._reached:
             return self._reached[branch]
         reached = is_reached(source, offset, lambda term: self.macro(source, term))
-        if offset >= branch.directive.end and not self._following:
+        if offset >= branch.opener.end and not self._following:
             self._reached[branch] = reached
         return reached
 
     def unread(self, source: Source, start: int, end: int) -> tuple[tuple[int, int], ...]:
         """The branches that start inside a span, and that this pass skips."""
         every = _branches(source)
-        first, last = (
-            bisect_left(every, at, key=lambda branch: branch.directive.start) for at in (start, end)
-        )
-        spans = ((branch.directive.end, min(branch.end, end)) for branch in every[first:last])
+        first, last = (bisect_left(every, at, key=lambda branch: branch.opener.start) for at in (start, end))
+        spans = ((branch.opener.end, min(branch.end, end)) for branch in every[first:last])
         return tuple(span for span in spans if span[0] < span[1] and self.reaches(source, span[0]) is False)
 
     @remembered

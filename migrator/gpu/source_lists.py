@@ -53,8 +53,7 @@ def _asks_for_cuda(lists: Source, offset: int) -> bool:
 
 
 def _cmake_asks_for_cuda(lists: Source, offset: int) -> bool:
-    command = cmake.command_at(lists, offset)
-    block = command.block if command else None
+    block = cmake.branch_at(lists, offset)
     while block:
         tested = (block.previous or block).opener if block.opener.name == "else" else block.opener
         text = lists.data[tested.start : tested.end]

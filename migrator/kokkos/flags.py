@@ -32,8 +32,7 @@ def _group_key(use: Use) -> object:
     if in_comment(source, offset):
         return "comment", command_at(source, offset)
     if use.form is Form.COMMAND and source.language is Language.CMAKE:
-        command = cmake.command_at(source, offset)
-        return command and command.block
+        return cmake.branch_at(source, offset)
     if source.language is Language.YAML:
         entry = yaml.entry_at(source, offset)
         if entry.kind == "pair":

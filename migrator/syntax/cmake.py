@@ -1,11 +1,16 @@
 """Reads CMake. The published grammar has no wheel, and the language is only commands and arguments."""
 
 import re
+from array import array
 from bisect import bisect_right
+from collections.abc import Iterator
+from functools import lru_cache
+from sys import intern
 from typing import NamedTuple
 
 from migrator.memo import remembered
 from migrator.source import Source, decode
+from migrator.syntax.conditionals import Branch, Clause, Conditionals
 from migrator.syntax.statements import Statement, logical_line, slot_above
 
 CONDITIONS = ("if", "elseif", "while")
@@ -13,11 +18,20 @@ CONDITIONS = ("if", "elseif", "while")
 _TOKEN = (
     rb"(?s)(?P<comment>#\[(?P<a>=*)\[.*?(?:\](?P=a)\]|\Z)|#[^\n]*)"
     rb"|\[(?P<b>=*)\[.*?(?:\](?P=b)\]|\Z)"
-    rb'|"(?:[^"\\]+|\\.?)*"?'
+    rb'|"(?:[^"\\]+|\\.?)*+"?'
     rb"|[()]"
-    rb'|(?:[^\s()#"\\$]+|\$\(\w*\)|\$|\\.?|"[^"\n]*")+'
+    rb'|(?:[^\s()#"\\$]+|\$\(\w*\)|\$|\\.?|"[^"\n]*")++'
 )
-_OPENERS = ("if", "foreach", "while", "function", "macro")
+# The body of a loop or a function may never run, so it counts as a branch.
+_BLOCKS = ("if", "foreach", "while", "function", "macro")
+_CLAUSES = frozendict(
+    {
+        **dict.fromkeys(_BLOCKS, Clause.IF),
+        "elseif": Clause.ELSE_IF,
+        "else": Clause.ELSE,
+        **{f"end{name}": Clause.END for name in _BLOCKS},
+    }
+)
 
 
 class Argument(NamedTuple):
@@ -27,108 +41,113 @@ class Argument(NamedTuple):
     quoted: bool
 
 
-class Block:
-    """The commands under an `if`, `elseif`, `else`, loop or function."""
-
-    def __init__(self, opener: Command, parent: Block | None, previous: Block | None) -> None:
-        self.opener = opener
-        self.parent = parent
-        self.previous = previous  # in the same `if`
-        self.first: Block = previous.first if previous else self
-        self.chain: list[Command] = self.first.chain if previous else []
-        self.chain.append(opener)
-        self.closer: Command | None = None  # known to the first block of a chain
-
-
 class Command(NamedTuple):
     name: str  # in lower case
     start: int
     end: int
-    arguments: list[Argument]  # nested parentheses are arguments too
-    block: Block | None
+    data: bytes  # the whole file
+    arguments_span: tuple[int, int]
+
+    @property
+    def arguments(self) -> list[Argument]:
+        """Nested parentheses are arguments too."""
+        return _arguments(self.data, *self.arguments_span)
 
 
-class _Reading(NamedTuple):
-    commands: list[Command]
-    comments: list[tuple[int, int]]
-    opened: dict[int, Block]  # by the start of the command that opens it
+# A file may have a million arguments, and only a few commands are asked about.
+@lru_cache(maxsize=64)
+def _arguments(data: bytes, start: int, end: int) -> list[Argument]:
+    found = []
+    for token in re.compile(_TOKEN).finditer(data, start, end):
+        if not token["comment"]:
+            quoted = token[0].startswith(b'"')
+            found.append(Argument(*token.span(), decode(token[0][1:-1] if quoted else token[0]), quoted))
+    return found
+
+
+class _Index:
+    """Where each command and comment stands, in arrays, so that a large file takes little memory."""
+
+    def __init__(self, data: bytes) -> None:
+        self.names: list[str] = []
+        self.starts, self.arguments_starts, self.ends = array("I"), array("I"), array("I")
+        self.comment_starts, self.comment_ends = array("I"), array("I")
+        name, start, depth = b"", 0, 0
+        for token in re.finditer(_TOKEN, data):
+            text = token[0]
+            if token["comment"]:
+                self.comment_starts.append(token.start())
+                self.comment_ends.append(token.end())
+            elif depth:
+                depth += (text == b"(") - (text == b")")
+                if not depth:
+                    self.ends.append(token.end())
+            elif text == b"(":
+                depth = 1
+                self.names.append(intern(decode(name).lower()))
+                self.starts.append(start)
+                self.arguments_starts.append(token.end())
+            else:
+                name, start = text, token.start()
+        if depth:
+            self.ends.append(len(data))
 
 
 @remembered
-def _read(source: Source) -> _Reading:
-    reading = _Reading([], [], {})
-    name, start, depth = "", 0, 0
-    arguments: list[Argument] = []
-    block: Block | None = None
-    for token in re.finditer(_TOKEN, source.data):
-        text = token[0]
-        if token["comment"]:
-            reading.comments.append(token.span())
-        elif depth == 0:
-            if text == b"(":
-                depth, arguments = 1, []
-            else:
-                name, start = decode(text).lower(), token.start()
-        elif depth == 1 and text == b")":
-            depth = 0
-            block = _add(reading, Command(name, start, token.end(), arguments, block))
-        else:
-            depth += (text == b"(") - (text == b")")
-            quoted = text.startswith(b'"')
-            arguments.append(Argument(*token.span(), decode(text[1:-1] if quoted else text), quoted))
-    if depth:
-        reading.commands.append(Command(name, start, len(source.data), arguments, block))
-    return reading
+def _index(source: Source) -> _Index:
+    return _Index(source.data)
 
 
-def _add(reading: _Reading, command: Command) -> Block | None:
-    """Record a command, and return the block that the next one is in."""
-    block = command.block
-    if block and command.name in ("elseif", "else"):
-        command = command._replace(block=block.parent)
-        block = reading.opened[command.start] = Block(command, block.parent, block)
-    elif block and command.name.startswith("end") and command.name[3:] in _OPENERS:
-        block.first.closer, block = command, block.parent
-    elif command.name in _OPENERS:
-        block = reading.opened[command.start] = Block(command, block, None)
-    reading.commands.append(command)
-    return block
+def _command(source: Source, number: int) -> Command:
+    index, data = _index(source), source.data
+    end = index.ends[number]
+    arguments_span = (index.arguments_starts[number], end - data.endswith(b")", 0, end))
+    return Command(index.names[number], index.starts[number], end, data, arguments_span)
 
 
-def commands(source: Source) -> list[Command]:
-    return _read(source).commands
-
-
-def block_opened_by(source: Source, command: Command) -> Block | None:
-    return _read(source).opened.get(command.start)
+def commands(source: Source, *names: str) -> Iterator[Command]:
+    """The commands with these names; with no name, all of them."""
+    for number, name in enumerate(_index(source).names):
+        if not names or name in names:
+            yield _command(source, number)
 
 
 def command_at(source: Source, offset: int) -> Command | None:
-    every = commands(source)
-    index = bisect_right(every, offset, key=lambda command: command.start) - 1
-    return every[index] if index >= 0 and offset < every[index].end else None
-
-
-def repeated_condition(source: Source, offset: int) -> tuple[int, int] | None:
-    """Where `endif` repeats the condition at this offset. CMake warns if the two differ."""
-    command = command_at(source, offset)
-    block = block_opened_by(source, command) if command else None
-    repeated = block.closer.arguments if block and block.closer else None
-    return (repeated[0].start, repeated[-1].end) if repeated else None
+    index = _index(source)
+    number = bisect_right(index.starts, offset) - 1
+    return _command(source, number) if number >= 0 and offset < index.ends[number] else None
 
 
 def argument_index(command: Command, offset: int) -> int:
     return bisect_right(command.arguments, offset, key=lambda argument: argument.start) - 1
 
 
-def _comment_at(source: Source, offset: int) -> tuple[int, int] | None:
-    comments = _read(source).comments
-    index = bisect_right(comments, offset, key=lambda span: span[0]) - 1
-    return comments[index] if index >= 0 and offset < comments[index][1] else None
+@remembered
+def conditionals(source: Source) -> Conditionals[Command]:
+    clauses = ((_CLAUSES[command.name], command) for command in commands(source, *_CLAUSES))
+    return Conditionals(clauses, len(source.data))
+
+
+def branch_at(source: Source, offset: int) -> Branch[Command] | None:
+    return conditionals(source).branch_at(offset)
+
+
+def repeated_condition(source: Source, offset: int) -> tuple[int, int] | None:
+    """Where `endif` repeats the condition at this offset. CMake warns if the two differ."""
+    branch = branch_at(source, offset)
+    is_in_the_condition = branch is not None and offset < branch.opener.end
+    repeated = branch.closer.arguments if branch and branch.closer and is_in_the_condition else None
+    return (repeated[0].start, repeated[-1].end) if repeated else None
+
+
+def _comment_start(source: Source, offset: int) -> int | None:
+    index = _index(source)
+    number = bisect_right(index.comment_starts, offset) - 1
+    return index.comment_starts[number] if number >= 0 and offset < index.comment_ends[number] else None
 
 
 def in_comment(source: Source, offset: int) -> bool:
-    return _comment_at(source, offset) is not None
+    return _comment_start(source, offset) is not None
 
 
 def statement_at(source: Source, offset: int) -> Statement:
@@ -141,8 +160,8 @@ def statement_at(source: Source, offset: int) -> Statement:
 def _free_line(source: Source, line: int) -> int:
     """The nearest line at or above this one that starts outside every command and comment."""
     while True:
-        command, comment = command_at(source, line), _comment_at(source, line)
-        outer = command.start if command else comment[0] if comment else line
-        if outer == line:
+        command = command_at(source, line)
+        outer = command.start if command else _comment_start(source, line)
+        if outer is None or outer == line:
             return line
         line = source.line_start(outer)

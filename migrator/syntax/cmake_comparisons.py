@@ -34,7 +34,7 @@ def _variable(argument: Argument) -> str | None:
 
 
 def _in_condition(source: Source, command: Command) -> Iterator[Comparison]:
-    block = cmake.block_opened_by(source, command)
+    block = cmake.branch_at(source, command.start)
     chain = block.first.opener.start if block else command.start
     arguments = command.arguments
     # AND binds no tighter than OR in CMake, so only a plain list of ORs needs no parentheses.

@@ -2,11 +2,15 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 
 from migrator.findings import CommentSlot
 from migrator.memo import remembered
 from migrator.source import Source
+from migrator.syntax.conditionals import Clause, Conditionals
 from migrator.syntax.statements import Statement, logical_line, slot_above
+
+_CLAUSES = frozendict({b"else": Clause.ELSE, b"endif": Clause.END})
 
 
 @remembered
@@ -24,6 +28,17 @@ def _defines(source: Source) -> list[tuple[int, int]]:
             depth -= 1
             spans += [] if depth else [(start, word.end())]
     return [*spans, (start, len(source.data))] if depth else spans
+
+
+@remembered
+def conditionals(source: Source) -> Conditionals[Statement]:
+    return Conditionals(_clauses(source), len(source.data))
+
+
+def _clauses(source: Source) -> Iterator[tuple[Clause, Statement]]:
+    for words in re.finditer(rb"(?m)^[ \t]*(else[ \t]+(?=if))?(ifn?eq|ifn?def|else|endif)\b", source.data):
+        clause = Clause.ELSE_IF if words[1] else _CLAUSES.get(words[2], Clause.IF)
+        yield clause, logical_line(source, words.start())
 
 
 def statement_at(source: Source, offset: int) -> Statement:

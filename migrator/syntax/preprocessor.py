@@ -9,11 +9,20 @@ from migrator.findings import CommentSlot
 from migrator.languages import Language, language_by_name
 from migrator.memo import remembered
 from migrator.source import Source
+from migrator.syntax.conditionals import Branch, Clause, Conditionals
 from migrator.syntax.statements import Statement, logical_line
 
 OPENERS = ("if", "ifdef", "ifndef")
 CONDITIONALS = (*OPENERS, "elif", "elifdef", "elifndef")
 
+_CLAUSES = frozendict(
+    {
+        **dict.fromkeys(CONDITIONALS, Clause.ELSE_IF),
+        **dict.fromkeys(OPENERS, Clause.IF),
+        "else": Clause.ELSE,
+        "endif": Clause.END,
+    }
+)
 _COMMENT_OR_LITERAL = (
     rb"/(?:/(?:[^\n\\]+|\\\r?\n?)*|\*(?s:.*?)(?:\*/|\Z))"
     rb'|"(?:(?<=R")([^\s()\\"]{0,16})\((?s:.*?)(?:\)\1"|\Z)|(?:[^"\\\n]+|\\\r?(?s:.))*"?)'
@@ -28,29 +37,6 @@ class Directive(NamedTuple):
     keyword_end: int
     body_start: int  # the body has no blanks or comments at either end
     end: int
-
-
-class Branch:
-    """The lines under one `#if`, `#elif` or `#else`."""
-
-    def __init__(self, directive: Directive, parent: Branch | None, previous: Branch | None) -> None:
-        self.directive = directive
-        self.parent = parent
-        self.previous = previous  # in the same chain
-        self.next: Branch | None = None
-        self.end = -1  # where the directive that ends it starts
-
-    def guards(self) -> Iterator[tuple[Directive, bool]]:
-        """Each condition on the way to this branch, and the value that it must have."""
-        branch: Branch | None = self
-        while branch:
-            if branch.directive.keyword != "else":
-                yield branch.directive, True
-            earlier = branch.previous
-            while earlier:
-                yield earlier.directive, False
-                earlier = earlier.previous
-            branch = branch.parent
 
 
 @remembered
@@ -86,43 +72,21 @@ def directive_at(source: Source, offset: int) -> Directive | None:
 
 
 @remembered
-def _branch_changes(source: Source) -> list[tuple[int, Branch | None]]:
-    """Each offset from which another branch, or none, is the innermost."""
-    changes: list[tuple[int, Branch | None]] = [(0, None)]
-    current: Branch | None = None
-    for directive in directives(source):
-        if directive.keyword in OPENERS:
-            current = Branch(directive, current, None)
-        elif current and directive.keyword in (*CONDITIONALS, "else"):
-            current.end = directive.start
-            current.next = Branch(directive, current.parent, current)
-            current = current.next
-        elif current and directive.keyword == "endif":
-            current.end, current = directive.start, current.parent
-        else:
-            continue
-        changes.append((directive.start, current))
-    while current:
-        current.end, current = len(source.data), current.parent
-    return changes
+def conditionals(source: Source) -> Conditionals[Directive]:
+    clauses = ((_CLAUSES[each.keyword], each) for each in directives(source) if each.keyword in _CLAUSES)
+    return Conditionals(clauses, len(source.data))
 
 
-def branches(source: Source) -> list[Branch]:
-    return [branch for at, branch in _branch_changes(source) if branch and branch.directive.start == at]
+def branches(source: Source) -> list[Branch[Directive]]:
+    return conditionals(source).branches
 
 
-def branch_at(source: Source, offset: int) -> Branch | None:
-    """The innermost branch that holds the offset. A branch holds its own directive."""
-    changes = _branch_changes(source)
-    return changes[bisect_right(changes, offset, key=lambda change: change[0]) - 1][1]
+def branch_at(source: Source, offset: int) -> Branch[Directive] | None:
+    return conditionals(source).branch_at(offset)
 
 
 def guards_at(source: Source, offset: int) -> Iterator[tuple[Directive, bool]]:
-    """The conditions that decide whether this place is read. A condition does not guard itself."""
-    branch = branch_at(source, offset)
-    for directive, value in branch.guards() if branch else ():
-        if directive.end <= offset:
-            yield directive, value
+    return conditionals(source).guards_at(offset)
 
 
 def statement_at(source: Source, offset: int) -> Statement:

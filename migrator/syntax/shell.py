@@ -2,15 +2,22 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from migrator.memo import remembered
 from migrator.source import Source
+from migrator.syntax.conditionals import Clause, Conditionals
 from migrator.syntax.grammars import parse
-from migrator.syntax.statements import Statement, logical_line, slot_above
+from migrator.syntax.statements import Statement, in_line_comment, logical_line, slot_above
 
 # The tree takes a hundred times the text. A larger script is fixed all the same, and gets no comments.
 _LARGEST_PARSED = 1 << 20
+_KEYWORD = (
+    rb"(?m)(?:^|[;&|{(:-]|\b(?:then|do|RUN))[ \t@]*"
+    rb"(?P<keyword>if|elif|then|else|fi|esac|case[ \t][^\n;]{1,200}?[ \t]in)(?![^\s;)])|;;&?|;&"
+)
+_ARM = rb"(?:[\s\\]|#[^\n]*\n)*+\(?([^\s()][^()\n]{0,400}?)[ \t]*\)"
 # A comment inside one of these would become part of it.
 _CLOSED = frozenset(
     (
@@ -72,6 +79,39 @@ def _free_line(source: Source, start: int) -> int:
     while around := _closed_around(source, start):
         start = logical_line(source, around.start).start
     return start
+
+
+@remembered
+def conditionals(source: Source) -> Conditionals[Statement]:
+    """Found by their keywords, so that this also works for shell code in a CI file or a Dockerfile."""
+    return Conditionals(_clauses(source), len(source.data))
+
+
+def _clauses(source: Source) -> Iterator[tuple[Clause, Statement]]:
+    """An arm of a `case` is opened by the `case ... in` or the `;;` before it, with its patterns."""
+    start = None  # of an `if` or `elif` that waits for its `then`
+    for word in re.finditer(_KEYWORD, source.data):
+        keyword = word["keyword"] or b";;"
+        if in_line_comment(source, word.end() - 1):
+            continue
+        if keyword in (b"if", b"elif"):
+            start = word.start("keyword")
+        elif keyword == b"then" and start is not None:
+            is_first = source.data.startswith(b"if", start)
+            yield Clause.IF if is_first else Clause.ELSE_IF, Statement(start, word.end())
+            start = None
+        elif keyword in (b"else", b"fi", b"esac"):
+            yield Clause.ELSE if keyword == b"else" else Clause.END, Statement(*word.span("keyword"))
+        elif keyword == b";;" or keyword.startswith(b"case"):
+            patterns = arm_patterns(source, word.end())
+            opener = Statement(word.end() - len(keyword), patterns[1] + 1 if patterns else word.end())
+            yield Clause.ELSE_IF if keyword == b";;" else Clause.IF, opener
+
+
+def arm_patterns(source: Source, offset: int) -> tuple[int, int] | None:
+    """The span of the patterns of the `case` arm that starts after this offset."""
+    arm = re.compile(_ARM).match(source.data, offset, offset + 2000)
+    return arm.span(1) if arm and not re.match(rb"esac\b", arm[1]) else None
 
 
 def statement_at(source: Source, offset: int) -> Statement:

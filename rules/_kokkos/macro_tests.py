@@ -16,8 +16,9 @@ from migrator.kokkos.definitions import Definition, definitions, definitions_in
 from migrator.memo import remembered
 from migrator.source import Source
 from migrator.syntax import preprocessor
+from migrator.syntax.conditionals import Branch
 from migrator.syntax.conditions import Term, condition, evaluate
-from migrator.syntax.preprocessor import Branch, Directive
+from migrator.syntax.preprocessor import Directive
 
 from .condition_check import differences
 from .condition_rewrite import Splice, applied, missing_from, splices, tested_macros, unions
@@ -35,7 +36,7 @@ class _Test(NamedTuple):
 
 def check_conditions(source: Source, project: Project, macros: frozenset[str]) -> Iterator[Finding]:
     for branch in preprocessor.branches(source):
-        directive = branch.directive
+        directive = branch.opener
         if re.compile(rb"_ARCH_(?:VEGA|NAVI)").search(
             preprocessor.code(source), directive.start, directive.end
         ):
@@ -48,9 +49,9 @@ def _name_span(source: Source, leaf: Term) -> tuple[int, int]:
 
 
 def _check_branch(
-    source: Source, project: Project, branch: Branch, macros: frozenset[str]
+    source: Source, project: Project, branch: Branch[Directive], macros: frozenset[str]
 ) -> Iterator[Finding]:
-    root = condition(source, branch.directive)
+    root = condition(source, branch.opener)
     written = unions(root)
     tested = {id(union): {leaf.name for leaf in union} for union in written.values()}
     tests = []
@@ -80,14 +81,14 @@ def _check_branch(
         tested[id(union)].update(new)
         tests.append(_Test(leaf, found, new if having is Coverage.ALL else [*new, leaf.name], is_redundant))
     if tests:
-        yield from _findings(source, project, branch.directive, tests)
+        yield from _findings(source, project, branch.opener, tests)
 
 
 @remembered
-def _chain_names(source: Source, first: Branch) -> set[str]:
+def _chain_names(source: Source, first: Branch[Directive]) -> set[str]:
     names, branch = set[str](), first
     while True:
-        names.update(_named_in(source, branch.directive))
+        names.update(_named_in(source, branch.opener))
         if branch.next is None:
             return names
         branch = branch.next
@@ -99,14 +100,14 @@ def _named_in(source: Source, directive: Directive) -> list[str]:
 
 
 @remembered
-def _first_of_chain(source: Source) -> dict[Branch, Branch]:
-    firsts: dict[Branch, Branch] = {}
+def _first_of_chain(source: Source) -> dict[Branch[Directive], Branch[Directive]]:
+    firsts: dict[Branch[Directive], Branch[Directive]] = {}
     for branch in preprocessor.branches(source):
         firsts[branch] = firsts[branch.previous] if branch.previous else branch
     return firsts
 
 
-def _is_handled_nearby(source: Source, branch: Branch, macro: str) -> bool:
+def _is_handled_nearby(source: Source, branch: Branch[Directive], macro: str) -> bool:
     """Whether the code gives the new names a branch of their own, or derives them from the old one."""
     near = set(_chain_names(source, _first_of_chain(source)[branch]))
     derived = {each.name for each in _definitions_under(source, branch)}
@@ -114,15 +115,15 @@ def _is_handled_nearby(source: Source, branch: Branch, macro: str) -> bool:
     return (near | derived | excluded).issuperset(successors()[macro]) or ANY_AMD_GPU in derived | excluded
 
 
-def _definitions_under(source: Source, branch: Branch) -> list[Definition]:
+def _definitions_under(source: Source, branch: Branch[Directive]) -> list[Definition]:
     every = definitions_in(source)
     first, last = (
-        bisect_left(every, at, key=lambda each: each.start) for at in (branch.directive.end, branch.end)
+        bisect_left(every, at, key=lambda each: each.start) for at in (branch.opener.end, branch.end)
     )
     return every[first:last]
 
 
-def _excluded_by(source: Source, branch: Branch) -> set[str]:
+def _excluded_by(source: Source, branch: Branch[Directive]) -> set[str]:
     """The new macros under which this branch is never taken: it is the fallback for an old Kokkos."""
     if b"_ARCH_AMD_" not in source.data:
         return set()

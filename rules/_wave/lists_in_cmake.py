@@ -19,10 +19,10 @@ _Test = tuple[Callable[[Gpu], bool], Callable[[list[Gpu]], Edit | None]]
 
 
 def chains(source: Source) -> Iterator[list[Arm]]:
-    ends = {command.block: command.start for command in cmake.commands(source) if command.name == "endif"}
-    for last, end in ends.items():
-        openers = last.chain if last else []
-        stops = [*(opener.start for opener in openers[1:]), end]
+    for first in cmake.conditionals(source).branches:
+        is_whole = first.previous is None and first.opener.name == "if" and first.closer
+        openers = [branch.opener for branch in first.chain()] if is_whole else []
+        stops = [branch.end for branch in first.chain()] if is_whole else []
         if openers and re.search(
             rb"gfx|_ARCH_|IN_LIST|MATCHES", source.data[openers[0].start : openers[-1].end]
         ):

@@ -10,8 +10,9 @@ from migrator.findings import Edit, Finding
 from migrator.gpu.cpp_functions import macros
 from migrator.gpu.gpu_macros import TARGET_MACRO, Pass, generation, names_gpu
 from migrator.source import Source, decode
+from migrator.syntax.conditionals import Branch
 from migrator.syntax.conditions import Term, condition
-from migrator.syntax.preprocessor import Branch, Directive, branch_at, branches, code, guards_at, statement_at
+from migrator.syntax.preprocessor import Directive, branch_at, branches, code, guards_at, statement_at
 
 from .names import role_of
 from .target_lists import WIDTH_FLAG, Entry, judge
@@ -41,9 +42,9 @@ def stale_lists(unit: Unit) -> Iterator[Finding]:
         if not tests:
             continue
         entries = [entry for _, _, entry in tests]
-        own = next((directive for holder, directive, _ in tests if holder is source), first.directive)
+        own = next((directive for holder, directive, _ in tests if holder is source), first.opener)
         chosen = partial(_picks, unit, first, settings, raised)
-        bodies = (source.text(each.directive.end, each.end) for each in chain)
+        bodies = (source.text(each.opener.end, each.end) for each in chain)
         if finding := judge((own.start, own.end), entries, chosen, unit.targets(), bodies):
             yield finding
 
@@ -61,10 +62,10 @@ def _signs(unit: Unit) -> Iterator[_Sign]:
 
 
 def _picks(
-    unit: Unit, first: Branch, settings: list[Setting], signs: list[_Sign], gpu: Gpu
+    unit: Unit, first: Branch[Directive], settings: list[Setting], signs: list[_Sign], gpu: Gpu
 ) -> set[int] | None:
     source, compilation = unit.source, unit.compilation(Pass(gpu))
-    if compilation.reaches(source, first.directive.start) is False:
+    if compilation.reaches(source, first.opener.start) is False:
         return None
     read = [each for each in settings if compilation.reaches(source, each.start) is not False]
     widths = {lanes for each in read if (lanes := lanes_set(compilation, source, each))}
@@ -76,15 +77,15 @@ def _picks(
     return widths if widths or not (read or _takes_other_code(unit, first, gpu)) else None
 
 
-def _takes_other_code(unit: Unit, first: Branch, gpu: Gpu) -> bool:
+def _takes_other_code(unit: Unit, first: Branch[Directive], gpu: Gpu) -> bool:
     source, compilation = unit.source, unit.compilation(Pass(gpu))
-    taken = (each for each in chain_of(first) if compilation.reaches(source, each.directive.end) is not False)
-    return any(b"error" not in source.data[each.directive.end : each.end] for each in taken)
+    taken = (each for each in chain_of(first) if compilation.reaches(source, each.opener.end) is not False)
+    return any(b"error" not in source.data[each.opener.end : each.end] for each in taken)
 
 
-def _tests(unit: Unit, chain: list[Branch]) -> Iterator[tuple[Source, Directive, Entry]]:
+def _tests(unit: Unit, chain: list[Branch[Directive]]) -> Iterator[tuple[Source, Directive, Entry]]:
     """The tests of targets in the chain's conditions, and in those that define the macros that they read."""
-    for directive in (branch.directive for branch in chain if branch.directive.keyword != "else"):
+    for directive in (branch.opener for branch in chain if branch.opener.keyword != "else"):
         yield from _entries(unit.source, directive)
         names = (
             term.name for term in condition(unit.source, directive).walk() if term.kind in ("defined", "name")

@@ -11,7 +11,8 @@ from migrator.gpu.cpp_words import vocabulary
 from migrator.gpu.gpu_macros import TARGET_MACRO, WAVEFRONT_MACROS
 from migrator.memo import remembered
 from migrator.source import Source, decode
-from migrator.syntax.preprocessor import Branch, code, directive_at, guards_at
+from migrator.syntax.conditionals import Branch
+from migrator.syntax.preprocessor import Directive, code, directive_at, guards_at
 
 from .expressions import Expr
 from .names import NAMES_A_WIDTH, lanes_meant, role_of
@@ -110,7 +111,7 @@ def lanes_set(compilation: Compilation, source: Source, setting: Setting) -> int
     return lanes_meant(setting.role, value(expr) if expr else None)
 
 
-def chain_of(branch: Branch) -> list[Branch]:
+def chain_of(branch: Branch[Directive]) -> list[Branch[Directive]]:
     """The branches from the `#if` to the `#endif`."""
     while branch.previous:
         branch = branch.previous
@@ -120,11 +121,10 @@ def chain_of(branch: Branch) -> list[Branch]:
     return chain
 
 
-def chain_settings(source: Source, branch: Branch) -> list[Setting]:
+def chain_settings(source: Source, branch: Branch[Directive]) -> list[Setting]:
     chain, every = chain_of(branch), width_settings(source)
     first, last = (
-        bisect_left(every, at, key=lambda each: each.start)
-        for at in (chain[0].directive.start, chain[-1].end)
+        bisect_left(every, at, key=lambda each: each.start) for at in (chain[0].opener.start, chain[-1].end)
     )
     return [setting for setting in every[first:last] if setting.role != "limit"]
 

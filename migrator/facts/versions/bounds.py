@@ -26,7 +26,9 @@ def lower_bounds(project: Project) -> list[Evidence]:
                 each for command in cmake.commands(source) for each in _asked_for(project, source, command)
             ]
             checked = [
-                each for command in cmake.commands(source) if (each := _checked(project, source, command))
+                each
+                for command in cmake.commands(source, "message")
+                if (each := _checked(project, source, command))
             ]
             # A check refuses what `find_package` let through.
             strictest = max(checked, key=lambda each: each.releases[0], default=None)
@@ -59,21 +61,19 @@ def _asked_for(project: Project, source: Source, command: cmake.Command) -> Iter
 
 def _checked(project: Project, source: Source, command: cmake.Command) -> KokkosRange | None:
     """The releases that get past a `message(FATAL_ERROR)`."""
-    block = command.block
-    is_fatal = (
-        command.name == "message" and command.arguments and command.arguments[0].text.endswith("_ERROR")
-    )
-    if (
-        not is_fatal
-        or block is None
-        or b"kokkos_version" not in source.data[slice(*block.first.opener[1:3])].lower()
-    ):
+    branch = cmake.branch_at(source, command.start)
+    if branch is None or not command.arguments or not command.arguments[0].text.endswith("_ERROR"):
         return None
-    earlier = block.chain[: block.chain.index(block.opener)]
-    tests = [(cmake_test(project, source, opener), False) for opener in earlier]
-    tests += [] if block.opener.name == "else" else [(cmake_test(project, source, block.opener), True)]
+    first = branch.first.opener
+    if b"kokkos_version" not in source.data[first.start : first.end].lower():
+        return None
+    tests = [
+        (cmake_test(project, source, opener), value)
+        for opener, value in branch.guards()
+        if opener.start >= first.start
+    ]
     allowed = tuple(release for release in releases() if any(test(release) != stops for test, stops in tests))
     if not allowed or allowed[0] == releases()[0]:
         return None
-    where = source.cite(block.first.opener.start)
+    where = source.cite(first.start)
     return KokkosRange(allowed, Basis.BOUND, f"{where} allows Kokkos {allowed[0]} and later")

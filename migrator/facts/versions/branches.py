@@ -13,6 +13,7 @@ from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.source import Source
 from migrator.syntax import cmake, preprocessor
+from migrator.syntax.cmake_conditions import cmake_condition
 from migrator.syntax.conditions import Term, condition, evaluate
 
 # Whether a release can reach a place.
@@ -42,8 +43,13 @@ def gates_at(project: Project, source: Source, offset: int) -> list[tuple[int, G
             for term, value in tests
             if any(leaf.name.startswith("KOKKOS_VERSION") for leaf in term.walk())
         ]
-    command = cmake.command_at(source, offset) if source.language is Language.CMAKE else None
-    return list(cmake_gates(project, source, command.block)) if command else []
+    if source.language is not Language.CMAKE:
+        return []
+    return [
+        (command.start, partial(_cmake_allows, cmake_test(project, source, command), value))
+        for command, value in cmake.conditionals(source).guards_at(offset)
+        if b"kokkos_version" in source.data[command.start : command.end].lower()
+    ]
 
 
 @remembered
@@ -77,20 +83,6 @@ def _cpp_allows(term: Term, wanted: bool, release: Version) -> bool:
     return value is None or bool(value) == wanted
 
 
-def cmake_gates(project: Project, source: Source, block: cmake.Block | None) -> Iterator[tuple[int, Gate]]:
-    while block:
-        branch: cmake.Block | None = block
-        while branch:
-            opener = branch.opener
-            if any("kokkos_version" in argument.text.lower() for argument in opener.arguments):
-                yield (
-                    opener.start,
-                    partial(_cmake_allows, cmake_test(project, source, opener), branch is block),
-                )
-            branch = branch.previous
-        block = block.parent
-
-
 def _cmake_allows(test: Callable[[Version], bool | None], wanted: bool, release: Version) -> bool:
     return test(release) in (None, wanted)
 
@@ -98,47 +90,24 @@ def _cmake_allows(test: Callable[[Version], bool | None], wanted: bool, release:
 def cmake_test(project: Project, source: Source, command: cmake.Command) -> Callable[[Version], bool | None]:
     """An `if` as a function of the release; it gives None where the rest of the condition decides."""
     lookup = cmake_lookup(project, source, command.start)
-    words = [argument.text for argument in command.arguments]
-    for index, word in enumerate(words[:-1]):
-        if word.startswith("VERSION_"):
-            bound = words[index + 1]
-            words[index + 1] = next(
-                iter(expand(f"${{{bound}}}" if bound.isidentifier() else bound, lookup)), bound
+    root = cmake_condition(command)
+
+    def compare(release: Version, test: Term) -> bool | None:
+        order = _ORDERS.get(test.name.removeprefix("VERSION_"))
+        if order is None or len(test.operands) != 2:
+            return None
+        variable, bound = (word.name for word in test.operands)
+        tested = re.fullmatch(r"(?i)(?:\$\{)?kokkos_version(_major)?\}?", variable)
+        numbers = expand(f"${{{bound}}}" if bound.isidentifier() else bound, lookup) if tested else []
+        try:
+            return bool(
+                order(Version(release.major) if tested and tested[1] else release, version(numbers[0]))
             )
-    return lambda release: _cmake_value(words, release)
+        except IndexError, ValueError:
+            return None
 
+    def value(release: Version) -> bool | None:
+        result = evaluate(root, partial(compare, release))
+        return None if result is None else bool(result)
 
-def _cmake_value(words: list[str], release: Version) -> bool | None:
-    """CMake takes AND and OR from left to right."""
-    stack: list[tuple[bool | None, str, bool]] = []
-    value: bool | None = True
-    joiner, negate, atom = "AND", False, list[str]()
-    inner: bool | None = None
-    for word in [*words, "AND"]:
-        if word == "(":
-            stack.append((value, joiner, negate))
-            value, joiner, negate = True, "AND", False
-        elif word == "NOT" and not atom:
-            negate = not negate
-        elif word in ("AND", "OR", ")"):
-            operand = _cmake_atom(atom, release) if atom else inner
-            pair = (value, operand if operand is None else operand != negate)
-            decisive = joiner == "OR"
-            value = decisive if decisive in pair else None if None in pair else not decisive
-            joiner, negate, atom = word, False, []
-            if word == ")" and stack:
-                inner, (value, joiner, negate) = value, stack.pop()
-        else:
-            atom.append(word)
     return value
-
-
-def _cmake_atom(words: list[str], release: Version) -> bool | None:
-    test = re.fullmatch(
-        r"(?i)(?:\$\{)?kokkos_version(_major)?\}? (?:VERSION_)?(\w+) ([\d.]+)", " ".join(words)
-    )
-    try:
-        ours = Version(release.major) if test and test[1] else release
-        return bool(_ORDERS[test[2]](ours, version(test[3]))) if test else None
-    except KeyError, ValueError:
-        return None
