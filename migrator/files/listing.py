@@ -16,7 +16,8 @@ class Listing(NamedTuple):
 
 def list_files(root: str) -> Listing:
     """Paths from the root: in a git work tree, those that are not ignored."""
-    listed = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "-x*" + STAGED_SUFFIX)
+    not_ignored = ("--cached", "--others", "--exclude-standard", f"-x*{STAGED_SUFFIX}")
+    listed = git(root, "ls-files", "-z", *not_ignored, must_succeed=True)
     if not listed:
         return walk(root)
     return Listing(sorted(dict.fromkeys(os.fsdecode(listed).split("\0")[:-1])), True, [])

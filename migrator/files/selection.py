@@ -8,7 +8,7 @@ from functools import cache
 from migrator.config.patterns import matches
 from migrator.config.settings import SETTINGS_FILE, Settings
 from migrator.files.folders import folders_up, is_within
-from migrator.files.git import is_work_tree, work_tree
+from migrator.files.git import is_work_tree, require_git, work_tree
 from migrator.files.listing import walk
 from migrator.files.project import Project
 from migrator.files.roots import find_root
@@ -92,6 +92,7 @@ class Targets:
 
     def _scope(self, root: str) -> Scope:
         if root not in self.scopes:
+            require_git(root)
             self.scopes[root] = Scope(Project(root, self._settings_for(root)))
         return self.scopes[root]
 

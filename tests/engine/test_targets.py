@@ -17,8 +17,9 @@ def test_git_decides_what_is_listed(box):
     assert box.places("out") == box.places("out/ignored.sh") == ["out/ignored.sh:1"]
 
 
-def test_the_summary_says_when_git_could_not_list_the_files(box):
-    report = box.write({".git": "gitdir: ../gone", "a.sh": "OLD"}).report()
+def test_the_summary_says_when_git_ignores_every_file(box):
+    box.write({".gitignore": "*", "a.sh": "OLD"}).git("init", "-q")
+    report = box.report()
     assert len(report["findings"]) == 1
     assert "Git lists no files" in report["summary"]["advice"][0]
 
