@@ -19,8 +19,9 @@ from migrator.run import Request
 
 _MODES = {"diff": Mode.DIFF, "fix": Mode.FIX, "write_baseline": Mode.WRITE_BASELINE}
 _MOST_PATHS_REPEATED = 8  # a hook passes thousands
-_LISTS = ("gpu_targets", "select", "ignore", "exclude")
-_REPEATED = ("kokkos_version", *_LISTS, "force_exclude", "config", "baseline", "no_comments")
+_LISTS = ("gpu_targets", "amd_sources", "select", "ignore", "exclude")
+_FACTS = ("kokkos_version", "rocm_version", "compile_commands")
+_REPEATED = (*_FACTS, *_LISTS, "force_exclude", "config", "baseline", "no_comments")
 
 
 def _complete_rule(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
@@ -57,8 +58,11 @@ def _is_dashed_file(argument: str) -> bool:
 @_flag("--unsafe-fixes", "With --fix or --diff, include the fixes that may change a build's meaning.")
 @_flag("--diff", "Print the fixes as a patch, and write nothing.")
 @_flag("--no-comments", "Add no deprecation comments.")
-@click.option("--kokkos-version", metavar="X.Y", help="The oldest Kokkos that the project must build with.")
-@_list("--gpu-targets", "LIST", "GPUs for the wave rules, such as gfx90a,gfx1100.")
+@click.option("--kokkos-version", metavar="RANGE", help="The Kokkos in use: 4.3 (and later), or 4.3:4.7.")
+@click.option("--rocm-version", metavar="RANGE", help="The ROCm in use: 6.2 (and later), or 6.2:6.4.")
+@_list("--gpu-targets", "LIST", "The GPUs that the project builds for, such as gfx90a,gfx1100.")
+@_list("--amd-sources", "PATTERNS", "Files and folders that are built for AMD, such as translated CUDA.")
+@click.option("--compile-commands", type=click.Path(), help="Read the build from this compile database.")
 @_list("--select", "RULES", "Run only these rules.", shell_complete=_complete_rule)
 @_list("--ignore", "RULES", "Do not run these rules.", shell_complete=_complete_rule)
 @_list("--exclude", "PATTERNS", "Leave out these files and folders.")
@@ -123,24 +127,34 @@ def _dispatch(given: dict[str, Any]) -> int:
 
 
 def _flags(given: dict[str, Any]) -> Settings:
-    version = given["kokkos_version"]
-    return Settings(
-        kokkos_version=Stated(validation.kokkos_version(version), "--kokkos-version") if version else None,
-        gpu_targets=validation.gpu_targets(given["gpu_targets"]),
-        select=validation.rule_names(given["select"], known_rules()),
-        ignore=validation.rule_names(given["ignore"], known_rules()),
-        exclude=given["exclude"],
-        force_exclude=given["force_exclude"],
-        comments=not given["no_comments"],
-        baseline=os.path.abspath(given["baseline"]) if given["baseline"] else "",
-    )
+    readers: dict[str, Callable[[Any], Any]] = {
+        "kokkos_version": lambda text: Stated(validation.kokkos_version(text), "--kokkos-version"),
+        "rocm_version": lambda text: Stated(validation.rocm_version(text), "--rocm-version"),
+        "gpu_targets": validation.gpu_targets,
+        "amd_sources": tuple,
+        "compile_commands": os.path.abspath,
+        "select": lambda names: validation.rule_names(names, known_rules()),
+        "ignore": lambda names: validation.rule_names(names, known_rules()),
+        "exclude": tuple,
+        "force_exclude": bool,
+        "baseline": os.path.abspath,
+    }
+    values = {name: read(given[name]) for name, read in readers.items() if given[name]}
+    origins = {name: _spelled(name) for name in values}
+    if given["no_comments"]:
+        values["comments"], origins["comments"] = False, "--no-comments"
+    return Settings(**values, origins=frozendict(origins))
+
+
+def _spelled(name: str) -> str:
+    return "--" + name.replace("_", "-")
 
 
 def _arguments_to_repeat(given: dict[str, Any]) -> list[str]:
     arguments = []
     for name in _REPEATED:
         if value := given[name]:
-            arguments.append("--" + name.replace("_", "-"))
+            arguments.append(_spelled(name))
             arguments += [] if value is True else [",".join(value) if name in _LISTS else value]
     paths = given["paths"] if len(given["paths"]) <= _MOST_PATHS_REPEATED else ()
     return arguments + [f"./{path}" if path.startswith("-") else path for path in paths]

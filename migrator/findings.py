@@ -56,3 +56,10 @@ class Finding(NamedTuple):
     fix: Fix | None = None
     held: str = ""  # why a fix is held back, in a few words; the summary counts findings by it
     advice: str = ""  # a line for the summary
+    doubt: str = ""  # for a note, the fact that it lacks; the terminal folds many notes with the same one
+
+    def in_doubt(self, doubt: str) -> Finding:
+        """The finding as a note that ends with the doubt. With an empty doubt, the finding as it is."""
+        if not doubt:
+            return self
+        return self._replace(level=Level.NOTE, message=f"{self.message} {doubt}", doubt=doubt)

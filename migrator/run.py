@@ -17,6 +17,7 @@ from migrator.languages import Language, is_report, language_by_name
 from migrator.linter import Checker, Diagnostic
 from migrator.outcome import Mode, Outcome, Reported, shown_path
 from migrator.registry import known_rules
+lazy from migrator.facts.compile_database import compile_database
 lazy from migrator.fix.passes import Change, settle
 lazy from migrator.fix.writer import NotWritten, sole_writer, write_file, write_together
 
@@ -30,17 +31,7 @@ class Request(NamedTuple):
     output_file: str | None
 
     def settings_for(self, root: str) -> Settings:
-        flags, file = self.flags, load_settings(root, self.config, known_rules())
-        return file._replace(
-            kokkos_version=flags.kokkos_version or file.kokkos_version,
-            gpu_targets=flags.gpu_targets or file.gpu_targets,
-            select=flags.select or file.select,
-            ignore=flags.ignore if flags.select else flags.ignore | file.ignore,
-            exclude=flags.exclude + file.exclude,
-            force_exclude=flags.force_exclude or file.force_exclude,
-            comments=flags.comments and file.comments,
-            baseline=flags.baseline or file.baseline,
-        )
+        return load_settings(root, self.config, known_rules()).with_flags(self.flags)
 
 
 def run(request: Request) -> Outcome:
@@ -79,6 +70,8 @@ class _ProjectRun:
     def __init__(self, request: Request, scope: Scope, outcome: Outcome) -> None:
         self._request, self._scope, self._outcome = request, scope, outcome
         self._project = project = scope.project
+        if project.settings.compile_commands:
+            compile_database(project)  # a bad one is refused even if no rule would ask for it
         recording = request.mode is Mode.WRITE_BASELINE
         self._baseline = Baseline(project, must_exist=not recording)
         checker = Checker([rule for name, rule in known_rules().items() if project.settings.selects(name)])

@@ -50,7 +50,10 @@ def _settings(table: dict[str, Any], origin: str, rule_names: Collection[str]) -
 
     readers: dict[str, Callable[[object], Any]] = {
         "kokkos-version": version,
+        "rocm-version": lambda value: Stated(validation.rocm_version(_text(value)), origin),
         "gpu-targets": lambda value: validation.gpu_targets(_texts(value)),
+        "amd-sources": _texts,
+        "compile-commands": _text,
         "kernels-dir": _folder,
         "select": rules,
         "ignore": rules,
@@ -69,7 +72,7 @@ def _settings(table: dict[str, Any], origin: str, rule_names: Collection[str]) -
             values[key.replace("-", "_")] = readers[key](value)
         except MigrateError as error:
             raise MigrateError(f"{key}: {error}") from error
-    return Settings(**values)
+    return Settings(**values, origins=frozendict.fromkeys(values, origin))
 
 
 def _text(value: object) -> str:

@@ -1,13 +1,14 @@
 """Checks the values that come from the command line or from a settings file."""
 
-import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from fnmatch import filter as matching
 lazy from difflib import get_close_matches
 
 from migrator.errors import MigrateError
-lazy from migrator.data.gpus import gpus
-lazy from migrator.data.releases import releases, version
+lazy from migrator.data.amd_targets import amd_targets, parse_target, split_targets
+lazy from migrator.data.releases import Version, releases, version
+lazy from migrator.data.rocm_releases import may_be_rocm, rocm_releases
+lazy from migrator.data.version_range import version_range
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
@@ -26,20 +27,39 @@ def rule_names(selectors: Iterable[str], known: Collection[str]) -> frozenset[st
 
 
 def kokkos_version(text: str) -> str:
-    try:
-        major = version(text).major
-    except ValueError:
-        raise MigrateError(f"`{text}` is no Kokkos version; write one such as 4.3 or 4.2.01") from None
+    """`4.3` or `4.3:4.7`, whichever way the range was written."""
     # The tables lag behind Kokkos, so only a number that is far off is taken for a slip.
-    if not 2 <= major <= releases()[-1].major + 1:
-        raise MigrateError(f"there is no Kokkos {text}; the newest known release is {releases()[-1]}")
-    return text
+    return _range("Kokkos", text, releases(), lambda each: 2 <= each.major <= releases()[-1].major + 1)
 
 
-def gpu_targets(names: Iterable[str]) -> tuple[str, ...]:
-    """Without their features: gfx90a:xnack+ is gfx90a."""
-    targets = tuple(name.partition(":")[0].lower() for name in names)
-    for target in targets:
-        if not re.fullmatch(r"gfx([6-9]|1[0-9])[0-9][0-9a-f]", target):
-            raise MigrateError(unknown("GPU target", target, (gpu.target for gpu in gpus())))
-    return targets
+def rocm_version(text: str) -> str:
+    return _range("ROCm", text, rocm_releases(), may_be_rocm)
+
+
+def _range(product: str, text: str, known: Sequence[Version], may_exist: Callable[[Version], bool]) -> str:
+    oldest, _, newest = text.partition(":")
+    whole = f"{oldest or known[0].series}:{newest}" if newest else oldest
+    try:
+        wanted = version_range(whole)
+    except ValueError:
+        first, last = known[-3].series, known[-1].series
+        raise MigrateError(
+            f"`{text}` is no {product} version; write {first} for that release and later, or {first}:{last}"
+        ) from None
+    for end in filter(None, (oldest, newest)):
+        if not may_exist(version(end)):
+            raise MigrateError(f"there is no {product} {end}; the newest known release is {known[-1].series}")
+    if not wanted.reaches(wanted.oldest):
+        raise MigrateError(f"the range `{text}` is empty; write the older release first")
+    return whole
+
+
+def gpu_targets(lists: Iterable[str]) -> tuple[str, ...]:
+    """The names in these lists, without their features: gfx90a:xnack+ is gfx90a."""
+    names = []
+    for item in (item for text in lists for item in split_targets(text)):
+        target = parse_target(item)
+        if target is None:
+            raise MigrateError(unknown("GPU target", item, amd_targets()))
+        names.append(target.name)
+    return tuple(dict.fromkeys(names))

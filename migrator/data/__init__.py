@@ -1,4 +1,4 @@
-"""The tables of Kokkos releases, options and GPUs. Each fact stands once, in a CSV file."""
+"""The tables of Kokkos and ROCm releases, options and GPUs. Each fact stands once, in a CSV file."""
 
 import csv
 import os

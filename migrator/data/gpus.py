@@ -1,9 +1,10 @@
-"""AMD GPUs: their wave size, and what Kokkos calls them."""
+"""What Kokkos calls each AMD GPU. `amd_targets` has all that compilers know."""
 
 from functools import cache
 from typing import NamedTuple
 
 from migrator.data import rows
+from migrator.data.amd_targets import amd_targets
 
 
 class Gpu(NamedTuple):
@@ -16,7 +17,7 @@ class Gpu(NamedTuple):
 
 @cache
 def gpus() -> tuple[Gpu, ...]:
-    return tuple(Gpu(row.pop("target"), int(row.pop("lanes")), **row) for row in rows("gpus"))
+    return tuple(Gpu(lanes=amd_targets()[row["target"]].widths[0], **row) for row in rows("gpus"))
 
 
 @cache

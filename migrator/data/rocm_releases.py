@@ -1,0 +1,50 @@
+"""ROCm's releases, and what each one removes."""
+
+from enum import StrEnum, auto
+from functools import cache
+from typing import NamedTuple
+
+from migrator.data import rows
+from migrator.data.releases import Version, version
+
+# The tables lag behind ROCm, so only a number that is far off is taken for something else.
+_MAJORS_AHEAD = 5
+
+
+class RemovedKind(StrEnum):
+    MACRO = auto()  # no longer defined, so a test of it is silently false
+    EXPANSION = auto()  # a macro that is still defined, as a call of a removed function: no use compiles
+    CONSTANT = auto()  # still there at run time, but no longer a constant
+    FUNCTION = auto()
+    MEMBER = auto()
+    TARGET = auto()
+    PROGRAM = auto()
+
+
+class RocmRemoval(NamedTuple):
+    name: str
+    kind: RemovedKind
+    removed_in: Version
+    successor: str  # empty if there is none
+    successor_since: Version | None
+
+
+@cache
+def rocm_releases() -> tuple[Version, ...]:
+    """The first release of each series, oldest first."""
+    return tuple(sorted(version(row["release"]) for row in rows("rocm_releases")))
+
+
+def may_be_rocm(release: Version) -> bool:
+    return rocm_releases()[0].major <= release.major <= rocm_releases()[-1].major + _MAJORS_AHEAD
+
+
+@cache
+def rocm_removals() -> frozendict[str, RocmRemoval]:
+    """By name."""
+    return frozendict((row["name"], _removal(**row)) for row in rows("rocm_removals"))
+
+
+def _removal(name: str, kind: str, removed_in: str, successor: str, successor_since: str) -> RocmRemoval:
+    since = version(successor_since) if successor_since else None
+    return RocmRemoval(name, RemovedKind(kind), version(removed_in), successor, since)

@@ -1,0 +1,176 @@
+"""Whether a file is built for AMD.
+
+The user can say so, with the compile database or `amd-sources`. Otherwise it takes two things: the file's
+own text is written for AMD, and the project's build reaches the file. A path proves nothing, since many
+files under `cuda/` are built for ROCm.
+"""
+
+import re
+from enum import IntEnum, StrEnum, auto
+from typing import NamedTuple
+
+from migrator.config.patterns import is_chosen
+from migrator.facts.build_folders import build_paths, is_in_a_copy
+from migrator.facts.compile_database import compile_database
+from migrator.facts.fact import Fact, Standing
+from migrator.facts.include_graph import amd_commands, amd_includers, includes, is_header
+from migrator.facts.listed_sources import build_lists_sources, mentions_of, speaks_of_amd, vendor_of_file
+from migrator.facts.vendor_words import Vendor, vendor_of
+from migrator.files.project import Project
+from migrator.languages import Language
+from migrator.memo import remembered
+from migrator.search import holds, usual_cases
+from migrator.source import Source, decode
+from migrator.syntax.preprocessor import CONDITIONALS, branch_at, code, directives
+
+_AMD_WORDS = usual_cases(b"hip", b"roc", b"amd", b"gfx", b"vega", b"navi")
+_AMD_HEADER = re.compile(rb"""[<"](?:hip[a-z]*|roc[a-z]+)/|<(?:hip|roc)[a-z_]+\.h""")
+_AMD_NAME = re.compile(rb"hip[A-Z]\w|hipcub::|rocprim::|__builtin_amdgcn_|__AMDGCN_WAVEFRONT_SIZE")
+
+
+class Doubt(StrEnum):
+    """Why a file is not known to be built for AMD, and the one fact that would settle it."""
+
+    NO_AMD_TEXT = "Nothing shows that this code is built for AMD: if it is, add it to --amd-sources."
+    NOT_REACHED = (
+        "No AMD build of the project names or includes this code: if one does, add it to --amd-sources."
+    )
+    COPY = "This code is a copy of another project: if you build it for AMD, add it to --amd-sources."
+
+
+class AmdText(IntEnum):
+    NONE = auto()
+    BRANCH = auto()  # some branches are for AMD, as under `#ifdef __HIPCC__`
+    WHOLE = auto()  # it compiles only as HIP
+
+
+class AmdBuild(NamedTuple):
+    fact: Fact[bool] | None  # None where that is not known
+    doubt: str = ""  # and then why, for a note
+
+    @property
+    def is_ruled_out(self) -> bool:
+        return self.fact is not None and not self.fact.value
+
+
+@remembered
+def built_for_amd(project: Project, source: Source) -> AmdBuild:
+    settings, database = project.settings, compile_database(project)
+    if settings.amd_sources and (chosen := _is_chosen_by_user(project, source)) is not None:
+        return AmdBuild(Fact(chosen, settings.origins["amd_sources"], Standing.GIVEN))
+    # A database knows nothing of build files, or of kernels that are compiled at run time.
+    if database and source.language is Language.CPP and not source.name.endswith((".cl", ".clh")):
+        return AmdBuild(Fact(bool(amd_commands(project, source)), database.place, Standing.GIVEN))
+    read = _as_the_project_says(project, source)
+    if read.doubt and settings.amd_sources:
+        return AmdBuild(Fact(False, settings.origins["amd_sources"], Standing.GIVEN))
+    return read
+
+
+def _is_chosen_by_user(project: Project, source: Source) -> bool | None:
+    """None where `amd-sources` says nothing of the file, nor of one that includes it."""
+    patterns = project.settings.amd_sources
+    if (chosen := is_chosen(source.path, patterns)) is not None or source.language is not Language.CPP:
+        return chosen
+    return any(is_chosen(each.path, patterns) for each in amd_includers(project, source)) or None
+
+
+def _as_the_project_says(project: Project, source: Source) -> AmdBuild:
+    if is_in_a_copy(project, source.path):
+        return AmdBuild(None, Doubt.COPY)
+    if source.language is not Language.CPP:
+        is_for_amd = speaks_of_amd(source)
+        return (
+            AmdBuild(Fact(True, source.path, Standing.READ))
+            if is_for_amd
+            else AmdBuild(None, Doubt.NO_AMD_TEXT)
+        )
+    own_text = _amd_text(project, source)
+    for file in amd_includers(project, source):
+        if place := _where_built(project, file, max(own_text, _amd_text(project, file))):
+            return AmdBuild(Fact(True, place, Standing.READ))
+    return AmdBuild(None, Doubt.NO_AMD_TEXT if own_text is AmdText.NONE else Doubt.NOT_REACHED)
+
+
+@remembered
+def _where_built(project: Project, file: Source, text: AmdText) -> str | None:
+    """The place that shows that an AMD build starts to compile at this file."""
+    if is_in_a_copy(project, file.path):
+        return None
+    if text is AmdText.NONE:
+        # Only a build that hands this very file to a HIP compiler can speak for it.
+        exact = (each for each in mentions_of(project, file.path) if each.is_exactly(file.path))
+        handed = (each.place for each in exact if each.vendor() is Vendor.AMD)
+        return next(handed, None) if file.name.endswith(".cu") else None
+    if text is AmdText.BRANCH and _builds_only_for_nvidia(project):
+        return None  # the branches came with borrowed code
+    for mention in mentions_of(project, file.path):
+        if text is AmdText.WHOLE or mention.vendor() is not Vendor.NVIDIA:
+            return mention.place
+    return None if build_lists_sources(project, file.path) else file.path
+
+
+@remembered
+def _amd_text(project: Project, source: Source) -> AmdText:
+    """A file that always includes one of the project's HIP headers is HIP too."""
+    found, seen = [source], {source.path}
+    for file in found:
+        if _own_amd_text(file) is AmdText.WHOLE:
+            return AmdText.WHOLE
+        for offset, header in includes(project, file):
+            if header.path not in seen and _is_always_read(file, offset):
+                seen.add(header.path)
+                found.append(header)
+    return _own_amd_text(source)
+
+
+@remembered
+def _own_amd_text(source: Source) -> AmdText:
+    if ".hip." in f"{source.name}.":
+        return AmdText.WHOLE
+    if not holds(source.data, *_AMD_WORDS):
+        return AmdText.NONE
+    text = code(source)
+    uses = [
+        name.start()
+        for name in _AMD_NAME.finditer(text)
+        if not text[name.start() - 1 : name.start()].isalnum()
+    ]
+    tested: list[bytes] = []
+    for directive in directives(source):
+        if directive.keyword == "include" and _AMD_HEADER.match(source.data, directive.body_start):
+            uses.append(directive.body_start)
+        elif directive.keyword in CONDITIONALS:
+            tested += re.findall(rb"\w+", text[directive.body_start : directive.end])
+    if any(_is_always_read(source, offset) for offset in uses):
+        return AmdText.WHOLE
+    return (
+        AmdText.BRANCH
+        if uses or any(vendor_of(decode(name)) is Vendor.AMD for name in tested)
+        else AmdText.NONE
+    )
+
+
+def _is_always_read(source: Source, offset: int) -> bool:
+    """Whether the place is under no condition but the file's include guard."""
+    branch = branch_at(source, offset)
+    if branch is None:
+        return True
+    first, second, *_ = (*directives(source), None)
+    return (
+        branch.opener is first
+        and second is not None
+        and second.keyword == "define"
+        and is_header(source.path)
+    )
+
+
+@remembered
+def _builds_only_for_nvidia(project: Project) -> bool:
+    paths = build_paths(project)
+    if any(map(speaks_of_amd, project.search_in(_AMD_WORDS, paths))):
+        return False
+    return any(
+        vendor_of_file(each) is Vendor.NVIDIA
+        for each in project.search_in(usual_cases(b"cuda", b"nvcc"), paths)
+    )

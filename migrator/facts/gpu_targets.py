@@ -1,0 +1,163 @@
+"""The GPUs that a file is built for, and so the wave sizes in play."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from migrator.data.amd_targets import NATIVE, SPELLING, GpuTarget, amd_targets, parse_target
+from migrator.data.gpus import gpus_by_keyword
+from migrator.facts.build_folders import files_serving, folders_above, paths_by_folder_served, uncommented
+from migrator.facts.compile_database import compile_database
+from migrator.facts.fact import Fact, Standing
+from migrator.facts.include_graph import amd_commands
+from migrator.files.project import Project
+from migrator.languages import Language
+from migrator.memo import remembered
+from migrator.source import Source, decode
+from migrator.syntax import cmake
+from migrator.syntax.prose import is_only_shown
+
+type Gpus = Fact[tuple[GpuTarget, ...]]
+
+_ASSUMED = ("gfx90a", "gfx942", "gfx950")  # HPC runs on gfx9
+_SEARCHED = (b"gfx", b"GFX", b"VEGA", b"Vega", b"NAVI", b"Navi", b"amdgcnspirv", b"native")
+
+_TARGET = re.compile(rf"(?<![\w./]){SPELLING}(?![\w./]|-\w)".encode())
+_BETWEEN_ITEMS = re.compile(rb"""(?:[\s,;"'\\]|- |sm_\w+)*""")
+# The last word before a list, and the punctuation after it. Other variables may stand first in the list.
+_HOLDER = re.compile(
+    rb"""(?<![\w$-])(?P<dollar>\$[{(]?)?(?P<name>[\w-]++)(?::[A-Z]+\b)?"""
+    rb"""(?P<gap>(?:[\s"'`\[\](){}:?+=,;\\>|-]|\$[{(]?\w+|\b(?:type|value|default|STRING|FORCE)\b)*+)\Z"""
+)
+_HOLDS_TARGETS = re.compile(
+    rb"(?i)-(?:march|mcpu)\Z|\A-*D?(?:arch|archs|gpu|gpus|target|targets)\Z"
+    rb"|(?:gpu|hip|rocm|amd|gfx|offload|device|sycl|acpp)[\w-]*(?:arch|archs|architectures?|targets?)(?:_list)?\Z"
+)
+# A list of the targets that have one width, or that are left out, is no list of what is built.
+_HOLDS_A_SUBSET = re.compile(rb"(?i)wave|warp|dna|unsupported|exclude|skip|deny|blacklist|no-offload")
+_IS_ABOUT_AMD = re.compile(rb"(?i)hip|rocm|amd|offload|gpu_targets")
+_KOKKOS_OPTION = re.compile(
+    rb"""(?i:Kokkos_ARCH_(\w+)(?::BOOL)?(?:[\s"':={,]|type|BOOL|value)+(?:ON|TRUE|YES|1)\b)"""
+    rb"""|KOKKOS_ARCH[ \t]*[:?+]?=[ \t"']*([\w, ]+)"""
+)
+
+
+class NamedGpu(NamedTuple):
+    """A statement in the project that builds for a GPU."""
+
+    target: GpuTarget
+    source: Source
+    offset: int
+
+
+@remembered
+def gpus_for(project: Project, source: Source) -> Gpus:
+    """The user's, or the compile database's, or those of the nearest build that names any, or gfx9."""
+    database = compile_database(project)
+    compiled_for = (target for command in amd_commands(project, source) for target in command.targets)
+    if database and not project.settings.gpu_targets and (targets := _each_once(compiled_for)):
+        return Fact(targets, database.place, Standing.GIVEN)
+    read = (gpus_read_in(project, folder) for folder in folders_above(source.path))
+    return given_gpus(project) or next(filter(None, read), None) or assumed_gpus()
+
+
+def widths_for(project: Project, source: Source) -> tuple[int, ...]:
+    """The wave sizes in play: 64, 32 or both, in that order."""
+    widths = {width for target in gpus_for(project, source).value for width in target.widths}
+    return tuple(sorted(widths, reverse=True))
+
+
+def doubt_about_width(project: Project, source: Source, lanes: int) -> str:
+    """Why a fault that shows only at this width is a note. Empty if the width is in play."""
+    if lanes in widths_for(project, source):
+        return ""
+    example = "gfx1100" if lanes == 32 else "gfx942"
+    return f"No {lanes}-lane GPU is named: if you build for one, such as {example}, add it to --gpu-targets."
+
+
+def given_gpus(project: Project) -> Gpus | None:
+    settings, database = project.settings, compile_database(project)
+    if settings.gpu_targets:
+        targets = _each_once(filter(None, map(parse_target, settings.gpu_targets)))
+        return Fact(targets, settings.origins["gpu_targets"], Standing.GIVEN)
+    if database and database.amd_targets:
+        return Fact(database.amd_targets, database.place, Standing.GIVEN)
+    return None
+
+
+def assumed_gpus() -> Gpus:
+    return Fact(tuple(amd_targets()[name] for name in _ASSUMED), "", Standing.ASSUMED)
+
+
+@remembered
+def gpus_read_in(project: Project, folder: str) -> Gpus | None:
+    """Those that the build files and scripts of exactly this folder name."""
+    named = [each for source in files_serving(project, folder, _SEARCHED) for each in named_gpus(source)]
+    if not named:
+        return None
+    # The first statement of each width, since that is what a reader will want to check.
+    first = {each.target.widths: each for each in reversed(named)}
+    places = sorted({each.source.cite(each.offset) for each in first.values()})
+    return Fact(_each_once(each.target for each in named), ", ".join(places), Standing.READ)
+
+
+def gpus_by_folder(project: Project) -> dict[str, Gpus]:
+    """For each folder whose own build names GPUs."""
+    folders = sorted(paths_by_folder_served(project))
+    return {folder: gpus for folder in folders if (gpus := gpus_read_in(project, folder))}
+
+
+def named_gpus(source: Source) -> list[NamedGpu]:
+    found = (*_in_target_lists(source), *_in_kokkos_options(source))
+    return [each for each in found if not _only_speaks_of(source, each.offset)]
+
+
+def _in_target_lists(source: Source) -> Iterator[NamedGpu]:
+    text = uncommented(source)
+    holder, list_end = b"", -1
+    for found in _TARGET.finditer(text) if _may_list_targets(text) else ():
+        if list_end < 0 or not _BETWEEN_ITEMS.fullmatch(text, list_end, found.start()):
+            holder = _holder(text, found.start())
+        list_end = found.end()
+        target = parse_target(decode(found[0]))
+        if target and holder and (target.name != NATIVE or _IS_ABOUT_AMD.search(holder)):
+            yield NamedGpu(target, source, found.start())
+
+
+def _may_list_targets(text: bytes) -> bool:
+    return b"gfx" in text or b"amdgcnspirv" in text or b"native" in text
+
+
+def _holder(text: bytes, offset: int) -> bytes:
+    """The flag or variable that gets the list at this offset, if it is one for the targets of a build."""
+    found = _HOLDER.search(text[max(0, offset - 200) : offset])
+    if found is None:
+        return b""
+    name, gap = found["name"], found["gap"]
+    is_compared = b"==" in gap or (found["dollar"] and not gap.startswith((b":-", b":=")))
+    if is_compared or _HOLDS_A_SUBSET.search(name):
+        return b""
+    is_passed_on = re.search(rb"""(?:offload-arch|amdgpu-target)=["']?\$[{(]?%s\b""" % name, text)
+    return name if _HOLDS_TARGETS.search(name) or is_passed_on else b""
+
+
+def _in_kokkos_options(source: Source) -> Iterator[NamedGpu]:
+    text = uncommented(source)
+    for option in _KOKKOS_OPTION.finditer(text) if b"_ARCH" in text else ():
+        for keyword in re.findall(r"\w+", decode(option[1] or option[2])):
+            if gpu := gpus_by_keyword().get(keyword.upper()):
+                yield NamedGpu(amd_targets()[gpu.target], source, option.start())
+
+
+def _only_speaks_of(source: Source, offset: int) -> bool:
+    """True in a message, a test, or a statement that takes a target off a list."""
+    command = cmake.command_at(source, offset) if source.language is Language.CMAKE else None
+    if command and command.arguments:
+        is_removal = command.arguments[0].text in ("REMOVE_ITEM", "FILTER", "FIND", "REPLACE", "REGEX")
+        if is_removal or command.name in cmake.CONDITIONS:
+            return True
+    return is_only_shown(source, offset)
+
+
+def _each_once(targets: Iterable[GpuTarget]) -> tuple[GpuTarget, ...]:
+    return tuple(dict.fromkeys(targets))

@@ -1,0 +1,172 @@
+"""Where a project's build names a source file, by its name or by a wildcard."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from migrator.facts.build_folders import build_folder, build_paths, folders_above, is_build_file, uncommented
+from migrator.facts.vendor_words import Vendor, vendor_of
+from migrator.files.project import Project
+from migrator.languages import Language
+from migrator.memo import remembered
+from migrator.source import Source, decode
+from migrator.syntax import cmake, make
+
+_EXTENSIONS = rb"\.(?:hip|cu|cuh|cpp|cxx|cc|c|hpp|hxx|hh|h|inl|o)(?![\w.])"
+_VARIABLE = r"\$\{[^{}]*\}|\$\([\w.]*\)|\$\w+|\{[^{}]*\}|@\w+@"
+_PATH_BEFORE = re.compile(rb"(?:%b|[\w./*+-])*\Z" % _VARIABLE.encode())
+_OWN_FOLDER = re.compile(r"\A\$\{CMAKE_CURRENT_(?:SOURCE|LIST)_DIR\}/")
+_IS_OFF = re.compile(r"(?i),\s*(?:0|no|off|false)?\s*\)\s*\Z|\(\s*,")
+_COMPILES = {
+    Vendor.AMD: re.compile(rb"(?i:hipcc)|LANGUAGE\s+HIP|-x ?hip\b|hip::device|offload-arch=gfx"),
+    Vendor.NVIDIA: re.compile(rb"(?i:nvcc)|(?<![\w/-])CUDA(?:Toolkit|Extension)?\b|cuda_add_"),
+}
+_SPEAKS_OF_AMD = re.compile(
+    rb"(?i)(?<![a-z])(?:hip(?:cc|ify|sycl)?|rocm|amd(?:gpu|gcn|clang)?|gfx\d+)(?![a-z])"
+)
+
+
+class SourceMention(NamedTuple):
+    """A path or a wildcard in a build file, a script or a program that compiles at run time."""
+
+    written: str  # with `$` for each variable
+    source: Source
+    offset: int
+
+    @property
+    def place(self) -> str:
+        return self.source.cite(self.offset)
+
+    def is_exactly(self, path: str) -> bool:
+        """Whether it names this file when it is read from its own folder, with no guess at a variable."""
+        pattern = posixpath.normpath(posixpath.join(posixpath.dirname(self.source.path), self.written))
+        return pattern.count("/") == path.count("/") and fnmatchcase(path, pattern)
+
+    def may_be(self, path: str) -> bool:
+        """A build may look for a name in any folder, but a bare wildcard stays below its own."""
+        ending = re.split(r"(?<![^/])(?:\.\.?|\*+|[^/]*\$[^/]*)/", self.written)[-1].lstrip("/")
+        if "$" in ending:  # as in `foreach(name add sum)` with `${name}.hip`
+            filled = re.search(
+                "(.*)".join(map(re.escape, ending.split("$"))) + r"\Z", posixpath.basename(path)
+            )
+            return filled is not None and all(map(_words(self.source).__contains__, filled.groups()))
+        if ending.endswith(".o"):
+            ending = posixpath.basename(ending).removesuffix("o") + "*"
+        is_bare = ending.startswith("*") and "/" not in ending
+        if is_bare and not path.startswith(f"{posixpath.dirname(self.source.path)}/".lstrip("/")):
+            return self.is_exactly(path)
+        return fnmatchcase(f"/{path}", f"*/{ending}")
+
+    def vendor(self) -> Vendor | None:
+        """The vendor whose build alone this is part of: by the conditions around it, or else by its file."""
+        verdicts = (_vendor_under(*guard) for guard in _guards(self.source, self.offset))
+        return next(filter(None, verdicts), None) or vendor_of_file(self.source)
+
+
+def mentions_of(project: Project, path: str) -> Iterator[SourceMention]:
+    """The build files' mentions first. Scripts and Python are read only if those are not enough."""
+    name = posixpath.basename(path)
+    by_name, wildcards = _in_build_files(project)
+    named = (*by_name.get(name, ()), *by_name.get(f"{name.rpartition('.')[0]}.o", ()))
+    yield from (each for each in (*named, *wildcards.get(_extension(name), ())) if each.may_be(path))
+    # A script's wildcard is as likely to be for a formatter as for a compiler.
+    yield from (each for each in _in_scripts(project).get(name, ()) if each.may_be(path))
+
+
+def build_lists_sources(project: Project, path: str) -> bool:
+    """Whether the nearest build above a file, if there is one, names any source at all."""
+    return build_folder(project, path) in _folders_with_lists(project)
+
+
+@remembered
+def vendor_of_file(source: Source) -> Vendor | None:
+    """The vendor whose compiler alone a build file uses."""
+    text = uncommented(source)
+    if not _COMPILES[Vendor.NVIDIA].search(text):
+        return Vendor.AMD if _COMPILES[Vendor.AMD].search(text) else None
+    return None if speaks_of_amd(source) else Vendor.NVIDIA
+
+
+def speaks_of_amd(source: Source) -> bool:
+    return _SPEAKS_OF_AMD.search(uncommented(source)) is not None
+
+
+def _guards(source: Source, offset: int) -> Iterator[tuple[str, bool]]:
+    """The text of each condition on the way to a place, innermost first, and the value that it must have."""
+    if source.language is Language.CMAKE:
+        for command, value in cmake.conditionals(source).guards_at(offset):
+            if command.name in cmake.CONDITIONS:
+                yield source.text(*command.arguments_span), value
+    elif source.language is Language.MAKE:
+        for line, value in make.conditionals(source).guards_at(offset):
+            yield source.text(line.start, line.end), value
+
+
+def _vendor_under(condition: str, value: bool) -> Vendor | None:
+    """NVIDIA stands for any branch that an AMD build does not take."""
+    words = re.findall(r"\w+", condition)
+    vendors = {vendor for word in words if (vendor := vendor_of(word))}
+    if len(vendors) != 1:
+        return None
+    # `ifneq ($(USE_HIP),1)` denies, and so does `ifeq ($(USE_HIP),0)`.
+    denials = ("NOT" in words, "ifneq" in words or "ifndef" in words, bool(_IS_OFF.search(condition)))
+    if value == (sum(denials) % 2 == 0):
+        return vendors.pop()
+    return Vendor.NVIDIA if Vendor.AMD in vendors and "AND" not in words else None
+
+
+@remembered
+def _in_build_files(
+    project: Project,
+) -> tuple[dict[str, list[SourceMention]], dict[str, list[SourceMention]]]:
+    """Those of one file by its name, and the wildcards by their extension."""
+    by_name: dict[str, list[SourceMention]] = {}
+    wildcards: dict[str, list[SourceMention]] = {}
+    for mention in _mentions(project, filter(is_build_file, build_paths(project))):
+        name = posixpath.basename(mention.written)
+        if "*" in name or "$" in name:
+            wildcards.setdefault(_extension(name), []).append(mention)
+        else:
+            by_name.setdefault(name, []).append(mention)
+    return by_name, wildcards
+
+
+@remembered
+def _in_scripts(project: Project) -> dict[str, list[SourceMention]]:
+    groups = project.paths_by_language()
+    scripts = (path for path in build_paths(project) if not is_build_file(path))
+    found: dict[str, list[SourceMention]] = {}
+    for mention in _mentions(
+        project, (*scripts, *groups.get(Language.PYTHON, ()), *groups.get(Language.JSON, ()))
+    ):
+        found.setdefault(posixpath.basename(mention.written), []).append(mention)
+    return found
+
+
+@remembered
+def _folders_with_lists(project: Project) -> set[str]:
+    groups = (group for index in _in_build_files(project) for group in index.values())
+    paths = {mention.source.path for group in groups for mention in group}
+    return {folder for path in paths for folder in folders_above(path)}
+
+
+def _mentions(project: Project, paths: Iterable[str]) -> Iterator[SourceMention]:
+    for source in project.search_in((b".hip", b".cu", b".c", b".h", b".o"), paths):
+        text = uncommented(source)
+        for extension in re.finditer(_EXTENSIONS, text):
+            start = extension.start()
+            before = _PATH_BEFORE.search(text, max(0, start - 200), start)
+            if before and before[0]:
+                written = re.sub(_VARIABLE, "$", _OWN_FOLDER.sub("", decode(before[0] + extension[0])))
+                yield SourceMention(written, source, before.start())
+
+
+@remembered
+def _words(source: Source) -> frozenset[str]:
+    return frozenset(re.findall(r"[\w-]+", decode(uncommented(source))))
+
+
+def _extension(name: str) -> str:
+    return name.rpartition(".")[2]
