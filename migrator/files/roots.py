@@ -5,7 +5,7 @@ import stat
 from itertools import takewhile
 
 from migrator.config.settings import SETTINGS_FILE
-from migrator.files.folders import folders_up
+from migrator.files.folders import folders_up, is_within
 from migrator.files.git import work_tree
 from migrator.files.reading import read_file
 
@@ -34,6 +34,18 @@ def find_root(folder: str) -> str | None:
     tops = [each for each in own if _holds(each, *_ONLY_AT_A_TOP) or _starts_a_cmake_project(each)]
     tops = tops or [each for each in own if each == here or _holds(each, *_OFTEN_AT_A_TOP)]
     return tops[-1] if tops else None
+
+
+def repository_root(root: str) -> str:
+    """The top of the repository that a code host shows the project at `root` in.
+
+    The repository of the working folder comes first, since the project may be a submodule of it.
+    """
+    here = os.getcwd()
+    ours = work_tree(here)
+    if ours and is_within(root, ours):
+        return ours
+    return work_tree(root) or (here if is_within(root, here) else root)
 
 
 def _could_be_a_project(folder: str) -> bool:

@@ -1,6 +1,7 @@
 """GitHub Actions workflow commands, which show as annotations."""
 
 from migrator.report.entries import Entry, Report
+from migrator.report.hosted import hosted_path
 from migrator.report.text import printable
 
 _LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
@@ -13,12 +14,12 @@ def render(report: Report) -> str:
 
 
 def _annotation(entry: Entry) -> str:
-    start, end = entry.start, entry.end
-    place = f"file={_escaped(entry.path, _IN_A_PROPERTY)},line={start.line},endLine={end.line}"
+    path, start, end = hosted_path(entry), entry.start, entry.end
+    place = f"file={_escaped(path, _IN_A_PROPERTY)},line={start.line},endLine={end.line}"
     if start.line == end.line:  # GitHub takes columns only within a line
         place += f",col={start.column},endColumn={end.column}"
     # The job's log shows only the message, so that names the place too.
-    message = _escaped(f"{entry.path}:{start.line}:{start.column}: {entry.message}", _IN_A_MESSAGE)
+    message = _escaped(f"{path}:{start.line}:{start.column}: {entry.message}", _IN_A_MESSAGE)
     return f"::{_LEVELS[entry.level]} title=migrate ({entry.rule}),{place}::{message}\n"
 
 

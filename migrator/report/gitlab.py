@@ -2,6 +2,7 @@
 
 from migrator.report.entries import Report, as_json
 from migrator.report.fingerprints import with_fingerprints
+from migrator.report.hosted import hosted_path
 
 _SEVERITIES = {"error": "critical", "warning": "major", "note": "info"}
 
@@ -14,7 +15,10 @@ def render(report: Report) -> str:
                 "description": entry.message,
                 "severity": _SEVERITIES[entry.level],
                 "fingerprint": fingerprint,
-                "location": {"path": entry.path, "lines": {"begin": entry.start.line, "end": entry.end.line}},
+                "location": {
+                    "path": hosted_path(entry),
+                    "lines": {"begin": entry.start.line, "end": entry.end.line},
+                },
             }
             for entry, fingerprint in with_fingerprints(report.entries)
         ]

@@ -10,10 +10,10 @@ from migrator.files.project import Project
 from migrator.findings import Edit, Fix
 from migrator.fix.splices import with_line_ends
 from migrator.languages import Language
-from migrator.outcome import shown_path
 from migrator.registry import Rule, known_rules
 from migrator.report.entries import Entry, Position, Report, as_json, positions
-from migrator.report.fingerprints import with_fingerprints
+from migrator.report.fingerprints import github_line_hashes, with_fingerprints
+from migrator.report.hosted import hosted_path, path_in_repository
 from migrator.report.text import readable
 from migrator.source import Source
 
@@ -44,14 +44,16 @@ def _rule(rule: Rule) -> Json:
 
 def _results(entries: list[Entry]) -> Iterator[Json]:
     places = _edited_places(entries)
-    for entry, fingerprint in with_fingerprints(entries):
-        location = {"artifactLocation": _artifact(entry.path), "region": _region(entry.start, entry.end)}
+    line_hashes = github_line_hashes(entries)
+    for (entry, fingerprint), line_hash in zip(with_fingerprints(entries), line_hashes, strict=True):
+        artifact = _artifact(hosted_path(entry))
+        location = {"artifactLocation": artifact, "region": _region(entry.start, entry.end)}
         result = {
             "ruleId": entry.rule,
             "level": entry.level,
             "message": _message(entry.message),
             "locations": [{"physicalLocation": location}],
-            "partialFingerprints": {"migrate/v1": fingerprint},
+            "partialFingerprints": {"primaryLocationLineHash": line_hash, "migrate/v1": fingerprint},
         }
         fix = entry.diagnostic.finding.fix
         if fix and fix.edits and all(edit.text == readable(edit.text) for edit in fix.edits):
@@ -88,7 +90,7 @@ def _fix(project: Project, fix: Fix, places: Places) -> Json:
     return {
         "description": {"text": "A safe fix." if fix.safe else "An unsafe fix: review it."},
         "artifactChanges": [
-            {"artifactLocation": _artifact(shown_path(project.root, path)), "replacements": replacements}
+            {"artifactLocation": _artifact(path_in_repository(project, path)), "replacements": replacements}
             for path, replacements in by_path.items()
         ],
     }

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import sys
 from importlib.metadata import distribution
 from urllib.parse import unquote
@@ -8,6 +9,7 @@ import pytest
 from jsonschema import validate
 
 from migrator.report import FORMATS
+from tests.engine.sandbox import KOKKOS
 
 HOSTILE_NAME = "::error::a,b%0A\n::stop-commands::##[error]\x1b[2J.sh"
 
@@ -117,3 +119,59 @@ def test_sarif_has_the_edits_of_a_fix(box):
         for change in result["fixes"][0]["artifactChanges"]
         for each in change["replacements"]
     ] == [("a.sh", 2, 3, 2, 12, "done"), ("b.sh", 1, 1, 1, 1, "linked\r\n")]
+
+
+def paths_for_ci(box, *paths, cwd="."):
+    """The paths in the three formats, which must agree."""
+    github, gitlab, sarif = (
+        box.migrate("--output-format", name, *paths, cwd=cwd).stdout for name in ("github", "gitlab", "sarif")
+    )
+    annotated = re.findall(r"file=([^,]*),", github)
+    assert [issue["location"]["path"] for issue in json.loads(gitlab)] == annotated
+    results = json.loads(sarif)["runs"][0]["results"]
+    places = [each["locations"][0]["physicalLocation"] for each in results]
+    edits = [change for each in results for change in each["fixes"][0]["artifactChanges"]]
+    for located in (places, edits):
+        assert [each["artifactLocation"]["uri"] for each in located] == annotated
+    return annotated
+
+
+@pytest.mark.parametrize("in_git", [True, False])
+@pytest.mark.parametrize(
+    ("cwd", "path"), [(".", "."), ("src", "."), ("src/deep", "a.sh"), ("docs", "../src")]
+)
+def test_ci_formats_give_paths_from_the_top(box, in_git, cwd, path):
+    box.write({"src/deep/a.sh": "OLD", "docs/index.md": "", "LICENSE": ""})
+    if in_git:
+        box.commit()
+    assert paths_for_ci(box, path, cwd=cwd) == ["src/deep/a.sh"]
+
+
+def test_ci_formats_give_paths_from_the_top_of_a_checkout_below_the_working_folder(box):
+    box.write({"src/a.sh": "OLD"}).commit()
+    assert paths_for_ci(box, box.root.name, cwd="..") == ["src/a.sh"]
+
+
+def test_ci_formats_keep_the_folder_of_a_project_inside_the_repository(box):
+    box.write({"ext/solver/a.sh": "OLD", "ext/other/a.sh": "OLD", f"lib/kokkos/{KOKKOS}": "OLD"})
+    box.commit("ext/solver").commit("ext/other").commit()
+    assert paths_for_ci(box, "solver", "other", cwd="ext") == ["ext/solver/a.sh", "ext/other/a.sh"]
+    assert paths_for_ci(box, cwd="lib/kokkos") == [f"lib/kokkos/{KOKKOS}"]
+    assert rendered(box, "gitlab", "ext/other").strip("[]\n") in rendered(
+        box, "gitlab", "ext/solver", "ext/other"
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "hashes"),
+    [
+        (b"OLD\n", ["20cdb2f4cb9d9bd0:1"]),
+        ("\ufeff\té 😀 OLD\r\nx\r\n  OLD".encode() + b" \xe9", ["3cdb18ff2f95dcef:1", "3c207e976a393343:1"]),
+        ((b"OLD " + b"x" * 120 + b"\n") * 2, ["9a5130caf8cf566b:1", "9a5130caf8cf566b:2"]),
+    ],
+    ids=["plain", "encodings", "equal lines"],
+)
+def test_sarif_has_the_line_hash_that_github_computes(box, content, hashes):
+    # These values are what GitHub's upload-sarif action computes for the same bytes.
+    results = json.loads(rendered(box.write({"a.sh": content}), "sarif"))["runs"][0]["results"]
+    assert [each["partialFingerprints"]["primaryLocationLineHash"] for each in results] == hashes
