@@ -14,7 +14,7 @@ from migrator.syntax.statements import Statement, in_line_comment, logical_line,
 # The tree takes a hundred times the text. A larger script is fixed all the same, and gets no comments.
 _LARGEST_PARSED = 1 << 20
 _KEYWORD = (
-    rb"(?m)(?:^|[;&|{(:-]|\b(?:then|do|RUN))[ \t@]*"
+    rb"(?m)(?:^|[;&|{(:-]|(?<=;;)|(?<=\bthen )|(?<=\belse )|\b(?:do|RUN) )[ \t@]*"
     rb"(?P<keyword>if|elif|then|else|fi|esac|case[ \t][^\n;]{1,200}?[ \t]in)(?![^\s;)])|;;&?|;&"
 )
 _ARM = rb"(?:[\s\\]|#[^\n]*\n)*+\(?([^\s()][^()\n]{0,400}?)[ \t]*\)"
