@@ -2,17 +2,19 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 
 import pytest
 
-from migrator.kernels import UMBRELLA, bundled_files
 from tests.kernels.fixtures import FIXTURES, STRICT
+from tests.kernels.interpreter import Program
 from tests.kernels.toolchain import LIBRARY, STAND_IN, CompileError, check_host, compile_device
 
+UMBRELLA = "gfx_wave/wave.hpp"
 INCLUDE = f'#include "{UMBRELLA}"\n'
 KERNEL = "__attribute__((global)) void"
-HEADERS = [name for name in bundled_files() if name.endswith(".hpp")]
+HEADERS = sorted(f"gfx_wave/{path.name}" for path in LIBRARY.glob("gfx_wave/*.hpp") if path.stem != "sycl")
 
 
 def both_passes(source, target, include_dirs=(LIBRARY,), flags=STRICT):
@@ -29,9 +31,7 @@ def run_on_host(tmp_path, source, *flags):
 
 
 def test_installed_copy_needs_no_include_path_and_no_hip_headers(tmp_path):
-    for name, content in bundled_files().items():
-        (tmp_path / "vendor" / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / "vendor" / name).write_bytes(content)
+    shutil.copytree(LIBRARY / "gfx_wave", tmp_path / "vendor" / "gfx_wave")
     source = tmp_path / "sum.hip"
     source.write_text(
         f'#include "vendor/{UMBRELLA}"\n{KERNEL} sum(int* p) {{ *p = gfx_wave::block_reduce(*p); }}'
@@ -42,6 +42,15 @@ def test_installed_copy_needs_no_include_path_and_no_hip_headers(tmp_path):
 def test_umbrella_includes_every_header():
     included = compile_device(INCLUDE, "gfx942", [LIBRARY], ["-E", "-Wno-unused-command-line-argument"])
     assert [name for name in HEADERS if name not in included] == []
+
+
+@pytest.mark.parametrize("path", sorted(LIBRARY.glob("gfx_wave/*.hpp")), ids=lambda path: path.name)
+def test_includes_of_the_set_come_first_and_unconditionally(path):
+    """So that the headers can be joined into one file by putting each in place of its first include."""
+    code = [line for line in path.read_text().splitlines() if line and not line.startswith("//")]
+    after_guard = code[2:]
+    includes = [line for line in after_guard if line.startswith('#include "')]
+    assert after_guard[: len(includes)] == includes
 
 
 @pytest.mark.parametrize("header", HEADERS)
@@ -79,8 +88,15 @@ def test_size_is_a_constant_in_device_code(target, width):
 )
 def test_host_code_cannot_call_size(mistake):
     source = f"#include <hip/hip_runtime.h>\n{INCLUDE}__global__ void kernel();\n{mistake}"
-    with pytest.raises(CompileError, match=r"must call query_size|reference to __device__ function 'size'"):
+    with pytest.raises(
+        CompileError, match=r"must_call_query_size|No constant here|matching function .* 'tile'"
+    ):
         check_host(source, "gfx942", [LIBRARY, STAND_IN])
+
+
+def test_host_call_of_size_is_told_what_to_call():
+    with pytest.raises(CompileError, match=r"host code must call query_size\(\), or use max_size"):
+        compile_device(f"{INCLUDE}void buffer() {{ int slots[gfx_wave::size()]; }}", "gfx942", [LIBRARY])
 
 
 def test_host_device_lambda_may_use_the_set_on_the_device():
@@ -92,6 +108,35 @@ def test_host_device_lambda_may_use_the_set_on_the_device():
       }});
     }}"""
     assert "global_atomic_add_f32" in both_passes(source, "gfx942", [LIBRARY, STAND_IN])
+
+
+def lambda_that_branches(branch):
+    return f"""#include <hip/hip_runtime.h>\n{INCLUDE}
+    template <class Body> __global__ void for_each(Body body) {{ body(); }}
+    template <class Value> void launch(Value* wide, Value* narrow) {{
+      for_each<<<1, 1>>>([=] __host__ __device__() {{ {branch} *wide = 64; else *narrow = 32; }});
+    }}
+    template void launch(int*, int*);"""
+
+
+@pytest.mark.parametrize(
+    "branch",
+    [
+        "if constexpr (gfx_wave::size() == 64)",
+        "constexpr int lanes = gfx_wave::size(); if constexpr (lanes == 64)",
+    ],
+)
+def test_size_cannot_decide_what_a_host_device_lambda_captures(branch):
+    """The host pass would capture `wide`, and the kernel for 32 lanes would take that for `narrow`."""
+    with pytest.raises(CompileError, match="No constant here: use a plain `if`"):
+        check_host(lambda_that_branches(branch), "gfx1100", [LIBRARY, STAND_IN])
+
+
+@pytest.mark.parametrize("target", ["gfx942", "gfx1100"])
+def test_plain_if_on_size_captures_both_pointers(target):
+    source = lambda_that_branches("if (gfx_wave::size() == 64)")
+    kernel = Program(both_passes(source, target, [LIBRARY, STAND_IN])).kernel("for_each")
+    assert kernel.arguments[0].size == 16
 
 
 @pytest.mark.parametrize(
@@ -124,10 +169,11 @@ def test_names_of_the_user_do_not_collide():
     __attribute__((device)) void shuffle_xor(pair, int, int) = delete;
     __attribute__((device)) void copy_bytes(int*, pair*, unsigned long) = delete;
     __attribute__((device)) void reduce(pair, add) = delete;
+    __attribute__((device)) void read_lane(pair, int) = delete;
     }}
     int size, mask_t, detail, wave;
     {KERNEL} sum(user::pair* p) {{ *p = gfx_wave::block_reduce(*p, user::add{{}}); }}"""
-    assert "ds_bpermute" in both_passes(source, "gfx942", flags=())
+    assert "s_barrier" in both_passes(source, "gfx942", flags=())
 
 
 def test_plain_host_compiler_sees_the_bounds_and_the_layout(tmp_path):

@@ -4,7 +4,15 @@ import re
 
 import pytest
 
-from tests.kernels.checks import CHECKS, aggregation, compaction, lanes, reductions
+from tests.kernels.checks import (
+    CHECKS,
+    aggregation,
+    compaction,
+    corner_cases,
+    lanes,
+    reductions,
+    wave_barrier,
+)
 from tests.kernels.checks.threads import groups
 from tests.kernels.fixtures import FIXTURES, load
 from tests.kernels.toolchain import RUN_TARGETS, WIDTHS
@@ -21,8 +29,19 @@ def test_kernel_is_right(check, target):
     check.run(program)
 
 
-@each_target
+@pytest.mark.parametrize("target", ["gfx942", "gfx1100"])
 @each_check
+def test_portable_path_is_right(check, target):
+    """This is the code that a target with no tuned path gets."""
+    program = load(check.file, target, "-DGFX_WAVE_NO_DPP")
+    assert "_dpp" not in program.assembly
+    check.run(program)
+
+
+@each_target
+@pytest.mark.parametrize(
+    "check", [check for check in CHECKS if check.twin_width], ids=lambda check: check.kernel
+)
 def test_naive_twin_is_right_at_its_own_width_only(check, target):
     twin = load(f"naive/{check.file}", target)
     if WIDTHS[target] == check.twin_width:
@@ -35,7 +54,26 @@ def test_naive_twin_is_right_at_its_own_width_only(check, target):
 @pytest.mark.parametrize("file", sorted({check.file for check in CHECKS}))
 def test_every_kernel_has_a_check(file):
     kernels = re.findall(r"__global__ void (\w+)", (FIXTURES / f"{file}.hip").read_text())
-    assert kernels == [check.kernel for check in CHECKS if check.file == file]
+    portable = [kernel for kernel in kernels if kernel != "reductions_after_an_early_return"]
+    assert portable == [check.kernel for check in CHECKS if check.file == file]
+
+
+@each_target
+def test_lanes_agree_on_a_total_under_fast_math(target):
+    program = load("corner_cases", target, "-ffast-math", "-Wno-nan-infinity-disabled")
+    corner_cases.sums_of_products(program)
+    corner_cases.norms(program)
+
+
+@each_target
+def test_lane_0_gets_what_a_loop_of_shuffles_gave_it_after_an_early_return(target):
+    corner_cases.reductions_after_an_early_return(load("corner_cases", target))
+
+
+@each_target
+def test_sums_in_shared_memory_need_the_wave_barrier(target):
+    with pytest.raises(AssertionError):
+        wave_barrier.sums_in_shared_memory(load("wave_barrier", target, "-DBARRIER(...)="))
 
 
 @each_target

@@ -5,6 +5,7 @@
 
 #include "reduce.hpp"
 
+#if GFX_WAVE_GPU_COMPILER
 namespace gfx_wave {
 namespace detail {
 
@@ -101,7 +102,7 @@ GFX_WAVE_DEVICE mask_t lanes_with_address(mask_t callers, const void* address) {
 #else
   mask_t peers = 0;
   for (mask_t unmatched = callers; unmatched != 0;) {
-    const bool matches = key == gfx_wave::broadcast_sync(callers, key, gfx_wave::first_lane(unmatched));
+    const bool matches = key == detail::broadcast_to_callers(callers, key, gfx_wave::first_lane(unmatched));
     const mask_t matched = gfx_wave::ballot_sync(callers, matches);
     if (matches) peers = matched;
     unmatched &= ~matched;
@@ -185,5 +186,6 @@ GFX_WAVE_DEVICE void atomic_add_aggregated(Real* address, typename detail::same_
 }
 
 }  // namespace gfx_wave
+#endif
 
 #endif

@@ -5,6 +5,7 @@
 #include "operators.hpp"
 #include "shuffle.hpp"
 
+#if GFX_WAVE_GPU_COMPILER
 namespace gfx_wave {
 
 // Adds 1 to `*counter` for each lane that wants a slot, and returns that lane's slot, in lane order.
@@ -25,7 +26,7 @@ GFX_WAVE_DEVICE Index reserve_slot(Index* counter, bool wanted = true) {
 #endif
   }
   const Index ahead = static_cast<Index>(gfx_wave::count(takers & lanes_below()));
-  return gfx_wave::broadcast_sync(callers, start, leader) + ahead;
+  return detail::broadcast_to_callers(callers, start, leader) + ahead;
 }
 
 // Appends `value` to `output` if `keep` is true. `*length` counts what has been appended.
@@ -37,5 +38,6 @@ GFX_WAVE_DEVICE void compact(Value* output, Index* length, typename detail::same
 }
 
 }  // namespace gfx_wave
+#endif
 
 #endif

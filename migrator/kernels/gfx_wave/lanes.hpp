@@ -1,9 +1,10 @@
-// Lane numbers, lane masks and votes, all of the wave's own width.
+// Lane numbers, lane masks, votes and a barrier, all of the wave's own width.
 #ifndef GFX_WAVE_LANES_HPP
 #define GFX_WAVE_LANES_HPP
 
 #include "width.hpp"
 
+#if GFX_WAVE_GPU_COMPILER
 namespace gfx_wave {
 
 // For device locals only: its size differs between the host and device passes. Elsewhere use mask64_t.
@@ -100,6 +101,22 @@ GFX_WAVE_DEVICE bool all_sync(Mask lanes, bool vote) {
   return gfx_wave::ballot_sync(lanes, !vote) == 0;
 }
 
+// In place of __syncwarp: `lanes` wait for each other, and then see what each other wrote to memory.
+template <class Mask>
+GFX_WAVE_DEVICE void wave_barrier(Mask lanes) {
+  [[maybe_unused]] const mask_t callers = detail::whole_mask(lanes);
+#if GFX_WAVE_HIP
+  // The wave is in lockstep already. These keep the compiler from moving loads and stores across the call.
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+#else
+  __syncwarp(callers);
+#endif
+}
+
+GFX_WAVE_DEVICE void wave_barrier() { gfx_wave::wave_barrier(full_mask()); }
+
 // These three take a mask_t or a mask64_t, and use instructions of that size.
 template <class Mask>
 GFX_WAVE_DEVICE int count(Mask lanes) {
@@ -136,5 +153,6 @@ GFX_WAVE_DEVICE int last_lane(Mask lanes) {
 }
 
 }  // namespace gfx_wave
+#endif
 
 #endif

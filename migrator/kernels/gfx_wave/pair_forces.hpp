@@ -6,6 +6,7 @@
 #include "block.hpp"
 #include "pair_list.hpp"
 
+#if GFX_WAVE_GPU_COMPILER
 namespace gfx_wave {
 namespace pair_list {
 
@@ -68,5 +69,6 @@ GFX_WAVE_KERNEL void add_forces(const entry* entries, const exclusion* exclusion
 
 }  // namespace pair_list
 }  // namespace gfx_wave
+#endif
 
 #endif

@@ -3,19 +3,18 @@
 #ifndef GFX_WAVE_WAVE_HPP
 #define GFX_WAVE_WAVE_HPP
 
-#include "pair_list.hpp"
-#include "query.hpp"
-#include "width.hpp"
-
-#if GFX_WAVE_GPU_COMPILER
+#include "active.hpp"
 #include "atomic.hpp"
 #include "block.hpp"
+#include "block_reduce.hpp"
 #include "compact.hpp"
 #include "lanes.hpp"
 #include "pair_forces.hpp"
+#include "pair_list.hpp"
+#include "query.hpp"
 #include "reduce.hpp"
 #include "scan.hpp"
 #include "shuffle.hpp"
-#endif
+#include "width.hpp"
 
 #endif

@@ -52,10 +52,20 @@ using mask64_t = unsigned long long;
 GFX_WAVE_CONSTANT int size() { return GFX_WAVE_PASS_LANES; }
 #endif
 
-#if GFX_WAVE_HIP
-// What a host function finds instead. Without an overload, clang lets it use size() in an array bound.
+#if defined(__HIP_DEVICE_COMPILE__) && GFX_WAVE_HIP
+// What a host function finds instead.
 template <class = void>
 __attribute__((host, device, unavailable("host code must call query_size(), or use max_size"))) int size();
+#elif GFX_WAVE_HIP
+namespace detail {
+GFX_WAVE_DEVICE int host_code_must_call_query_size() { return GFX_WAVE_PASS_LANES; }
+}  // namespace detail
+
+// What host and host-device code finds in the host pass; the host cannot call it. If it were a constant,
+// `if constexpr` could make a lambda capture different variables in the two passes.
+__attribute__((host, device)) inline int size(int = 0) {  // No constant here: use a plain `if`, or max_size.
+  return detail::host_code_must_call_query_size();
+}
 #endif
 
 }  // namespace gfx_wave

@@ -4,7 +4,19 @@ A check takes a program, on any target, and raises AssertionError at a wrong ans
 the program's file, and it after the kernel.
 """
 
-from . import aggregation, compaction, lanes, pair_list, reductions, scans, shuffles  # noqa: F401
+from . import (  # noqa: F401
+    active_lanes,
+    aggregation,
+    compaction,
+    corner_cases,
+    lanes,
+    operators,
+    pair_list,
+    reductions,
+    scans,
+    shuffles,
+    wave_barrier,
+)
 from .registry import CHECKS
 
 __all__ = ["CHECKS"]

@@ -40,15 +40,26 @@ def partial_reductions(program):
 
 def reduce_blocks(program, kernel, block, **launch):
     threads = int(np.prod(block))
-    values, out = integers((2, threads), high=0), np.zeros((2, threads, 3))
+    values, out = integers((2, threads), high=0), np.zeros((2, threads, 5))
     program.launch(kernel, 2, block, values, out, **launch)
-    assert_array_equal(out[:, 0].T, [values.sum(axis=1), (values**2).sum(axis=1), values.max(axis=1) / 2])
+    sums, largest = values.sum(axis=1), values.max(axis=1)
+    assert_array_equal(out[:, 0].T, [sums, (values**2).sum(axis=1), -largest / 2, sums / 2, largest / 2])
 
 
 @check(twin_width=64)
 def block_reductions(program):
-    for block in (1, 31, 33, 64, 100, 256, (7, 5, 3), 1024):
+    for block in (1, 31, 32, 33, 64, 100, 160, 256, (7, 5, 3), (8, 6, 6), 1024):
         reduce_blocks(program, "block_reductions", block)
+
+
+@check()
+def block_of_256(program):
+    reduce_blocks(program, "block_of_256", (16, 4, 4))
+
+
+@check()
+def block_of_1024(program):
+    reduce_blocks(program, "block_of_1024", 1024)
 
 
 @check(twin_width=64)

@@ -8,13 +8,13 @@ class Check(NamedTuple):
     file: str
     kernel: str
     run: Callable
-    twin_width: int
+    twin_width: int | None  # None for a kernel with no twin
 
 
 CHECKS = []
 
 
-def check(twin_width):
+def check(twin_width=None):
     def register(run):
         CHECKS.append(Check(run.__module__.rpartition(".")[2], run.__name__, run, twin_width))
         return run

@@ -35,12 +35,21 @@ def _compose(first, second):
     return c * a % 2**32 * 2**32 + (c * b + d) % 2**32
 
 
+def random_maps(count):
+    # Odd scales, or a long product would be 0 and forget the early lanes.
+    return integers(count, 0, 1 << 62, dtype=np.uint64) | np.uint64(2**32)
+
+
+def composed(maps):
+    """The identity, and then the composition up to each map."""
+    return list(itertools.accumulate(maps.tolist(), _compose, initial=2**32))
+
+
 @check(twin_width=64)
 def ordered_scans(program):
-    # Odd scales, or a long product would be 0 and forget the early lanes.
-    maps = integers(BLOCK, 0, 1 << 62, dtype=np.uint64) | np.uint64(2**32)
+    maps = random_maps(BLOCK)
     out = np.zeros((BLOCK, 2), np.uint64)
     program.launch("ordered_scans", 1, BLOCK, maps, out)
     for wave in groups(1, BLOCK, program.width):
-        running = list(itertools.accumulate(maps[wave].tolist(), _compose, initial=2**32))
+        running = composed(maps[wave])
         assert out[wave].T.tolist() == [running[1:], running[:-1]]

@@ -7,10 +7,11 @@ from .threads import groups, integers
 THREADS = 128
 
 
-def _sources_of(lane, index, step, width):
+def sources_of(lane, index, step, width):
     """The lane that each of the five shuffles reads."""
     group = range(lane // width * width, (lane // width + 1) * width)
-    up, down, flipped = lane - step, lane + step, lane ^ step
+    distance = step % 2**32  # A negative one counts as too large.
+    up, down, flipped = lane - distance, lane + distance, lane ^ distance
     return [
         group[index % width],
         up if up in group else lane,
@@ -26,7 +27,7 @@ def _shuffle_each_way(program, kernel, dtype, step, *width):
     out = np.zeros((THREADS, 5), dtype)
     program.launch(kernel, 1, THREADS, values, indexes, out, step, *width)
     for wave in groups(1, THREADS, program.width):
-        sources = [_sources_of(*pair, step, *(width or [program.width])) for pair in enumerate(indexes[wave])]
+        sources = [sources_of(*pair, step, *(width or [program.width])) for pair in enumerate(indexes[wave])]
         assert_array_equal(out[wave], values[wave][np.array(sources)])
 
 
