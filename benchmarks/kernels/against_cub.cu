@@ -7,13 +7,13 @@
 #include "gfx_wave/wave.hpp"
 #include "timing.hpp"
 
-constexpr int blocks = 4096, threads = 256, repeats = 256;
-constexpr float limit = 1.05f;
+constexpr int threads_in_grid = 1 << 20, repeats = 256;
+constexpr float no_limit = 0;
 
 // `stride` is the distance between the threads in which both libraries define the result.
 template <int Lanes>
 struct wave_sum {
-  static constexpr int stride = Lanes;
+  static constexpr int threads = 256, stride = Lanes;
   template <class Value>
   static __device__ Value ours(Value value) { return gfx_wave::reduce<Lanes>(value); }
   template <class Value>
@@ -25,7 +25,7 @@ struct wave_sum {
 
 template <bool Inclusive>
 struct wave_scan {
-  static constexpr int stride = 1;
+  static constexpr int threads = 256, stride = 1;
   template <class Value>
   static __device__ Value ours(Value value) {
     return Inclusive ? gfx_wave::inclusive_scan(value) : gfx_wave::exclusive_scan(value);
@@ -39,12 +39,12 @@ struct wave_scan {
   }
 };
 
-// CUB always knows the block's size; with 0, ours reads it at run time.
-template <int Threads>
+// CUB always knows the block's size; ours is told it, or reads it at run time.
+template <int Threads, bool Told>
 struct block_sum {
-  static constexpr int stride = threads;
+  static constexpr int threads = Threads, stride = Threads;
   template <class Value>
-  static __device__ Value ours(Value value) { return gfx_wave::block_reduce<Threads>(value); }
+  static __device__ Value ours(Value value) { return gfx_wave::block_reduce<Told ? Threads : 0>(value); }
   template <class Value>
   static __device__ Value theirs(Value value) {
     __shared__ typename cub::BlockReduce<Value, threads>::TempStorage storage;
@@ -56,7 +56,7 @@ struct block_sum {
 
 template <class Operation, bool Ours, class Value>
 __global__ void repeat(const Value* values, Value* totals) {
-  const int i = blockIdx.x * threads + threadIdx.x;
+  const int i = blockIdx.x * Operation::threads + threadIdx.x;
   Value value = values[i], total = 0;
   for (int round = 0; round < repeats; ++round) {
     total += Ours ? Operation::ours(value) : Operation::theirs(value);
@@ -66,7 +66,8 @@ __global__ void repeat(const Value* values, Value* totals) {
 }
 
 template <class Operation, class Value>
-bool compare(const char* operation, const char* type, bool limited) {
+bool compare(const char* operation, const char* type, float limit) {
+  constexpr int threads = Operation::threads, blocks = threads_in_grid / threads;
   // Small integers, so that float sums are exact in any order.
   std::vector<Value> values(blocks * threads);
   for (Value& value : values) value = Value(std::rand() % 16);
@@ -77,29 +78,34 @@ bool compare(const char* operation, const char* type, bool limited) {
   });
   const bool same = ours.read() == theirs.read();
   const float ratio = times[0] / times[1];
-  const bool fast = !limited || ratio <= limit;
-  std::printf("%-28s %-7s %9.1f %9.1f %6.2f %s\n", operation, type, times[0], times[1], ratio,
-              !same ? "WRONG" : !fast ? "SLOW" : limited ? "" : "(no limit)");
+  const bool fast = limit == no_limit || ratio <= limit;
+  std::printf("%-34s %-7s %9.1f %9.1f %6.2f %s\n", operation, type, times[0], times[1], ratio,
+              !same ? "WRONG" : !fast ? "SLOW" : limit == no_limit ? "(no limit)" : "");
   return same && fast;
 }
 
 template <class Operation>
-bool compare_types(const char* operation, bool limited = true) {
-  bool good = compare<Operation, int>(operation, "int", limited);
-  good &= compare<Operation, float>(operation, "float", limited);
-  good &= compare<Operation, double>(operation, "double", limited);
+bool compare_types(const char* operation, float limit = 1.05f) {
+  bool good = compare<Operation, int>(operation, "int", limit);
+  good &= compare<Operation, float>(operation, "float", limit);
+  good &= compare<Operation, double>(operation, "double", limit);
   return good;
 }
 
 int main() {
   print_device();
-  std::printf("%-28s %-7s %9s %9s %6s\n", "operation", "type", "ours, us", "CUB, us", "ratio");
+  std::printf("%-34s %-7s %9s %9s %6s\n", "operation", "type", "ours, us", "CUB, us", "ratio");
   bool good = compare_types<wave_sum<32>>("reduce");
   good &= compare_types<wave_sum<8>>("reduce<8>");
   good &= compare_types<wave_scan<true>>("inclusive_scan");
   good &= compare_types<wave_scan<false>>("exclusive_scan");
-  good &= compare_types<block_sum<threads>>("block_reduce<256>");
-  // CUB has no such form, so this shows what not knowing the size costs.
-  good &= compare_types<block_sum<0>>("block_reduce, run-time size", false);
+  good &= compare_types<block_sum<256, true>>("block_reduce<256>");
+  // CUB has no such form, so these show what not knowing the size costs.
+  good &= compare_types<block_sum<64, false>>("block_reduce, 64 at run time", no_limit);
+  good &= compare_types<block_sum<100, false>>("block_reduce, 100 at run time", no_limit);
+  good &= compare_types<block_sum<128, false>>("block_reduce, 128 at run time", 1.1f);
+  good &= compare_types<block_sum<256, false>>("block_reduce, 256 at run time", 1.1f);
+  good &= compare_types<block_sum<512, false>>("block_reduce, 512 at run time", 1.1f);
+  good &= compare_types<block_sum<1024, false>>("block_reduce, 1024 at run time", 1.1f);
   return good ? 0 : 1;
 }
