@@ -99,10 +99,10 @@ def _place(written: str) -> Place:
 
 
 def faulty_places(corpus: Corpus, fault: Row) -> set[Place]:
-    """The labelled line, and the lines that the fix replaces."""
+    """The labelled lines, and the lines that the fix replaces."""
     fix = fault["fix"]
     patch = git(corpus.clone(fault["repository"]), "diff", "-U0", "--diff-filter=M", f"{fix}^", fix)
-    places, path = {_place(fault["first faulty line in the parent"])}, ""
+    places, path = set(map(_place, fault["faulty lines in the parent"].split())), ""
     for line in patch.decode(errors="replace").split("\n"):
         if line.startswith("--- a/"):
             path = line.removeprefix("--- a/").strip()
