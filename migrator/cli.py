@@ -14,10 +14,15 @@ from migrator.config.settings import Settings, Stated
 from migrator.errors import describe_with_file
 from migrator.outcome import Mode
 from migrator.registry import known_rules
-from migrator.report import FORMATS, console
+from migrator.report import FORMATS, Detail, console
 from migrator.run import Request
 
 _MODES = {"diff": Mode.DIFF, "fix": Mode.FIX, "write_baseline": Mode.WRITE_BASELINE}
+_EXCLUSIVE = {
+    "init": (*_MODES, "show_settings", "config", "output_file"),
+    "show_settings": (*_MODES, "output_file"),
+    "quiet": ("all_notes",),
+}
 _MOST_PATHS_REPEATED = 8  # a hook passes thousands
 _LISTS = ("gpu_targets", "amd_sources", "select", "ignore", "exclude")
 _FACTS = ("kokkos_version", "rocm_version", "compile_commands")
@@ -73,8 +78,12 @@ def _is_dashed_file(argument: str) -> bool:
 @click.option("--output-format", type=click.Choice(FORMATS), default="full", help="The default is full.")
 @click.option("--output-file", type=click.Path(dir_okay=False), help="Write the report or the patch here.")
 @_flag("--statistics", "Count the findings by rule instead of listing them.")
+@click.option("-q", "--quiet", is_flag=True, help="Print only errors and warnings: no notes, and no summary.")
+@_flag("--all-notes", "List every note, also where many have one cause.")
 @_flag("--exit-zero", "Exit 0 even when errors or warnings are left.")
 @_flag("--exit-non-zero-on-fix", "Exit 1 when a file was changed.")
+@_flag("--show-settings", "Print the facts of the build and the settings, each with where it comes from.")
+@_flag("--init", "Write a .migrate.toml from the facts of the build.")
 @_flag("--list-rules", "List the rules.")
 @click.option("--explain", metavar="RULE", shell_complete=_complete_rule, help="Show a rule's manual page.")
 @click.option("--install-kernels", type=click.Path(file_okay=False), help="Copy the kernel set here.")
@@ -89,6 +98,11 @@ def main(**given: Any) -> None:
         raise click.UsageError("--write-baseline does not go with --fix or --diff.")
     if given["install_kernels"] is not None and any(given[name] for name in (*_MODES, "paths")):
         raise click.UsageError("--install-kernels checks no files, and goes alone.")
+    for alone, others in _EXCLUSIVE.items():
+        if given[alone] and (other := next((name for name in others if given[name]), None)):
+            raise click.UsageError(f"{_spelled(alone)} does not go with {_spelled(other)}.")
+    if given["show_settings"] and given["output_format"] not in ("full", "concise", "json"):
+        raise click.UsageError(f"--show-settings has no {given['output_format']} format.")
     if given["statistics"] and given["output_format"] not in ("full", "concise", "json"):
         raise click.UsageError(f"--statistics has no {given['output_format']} format.")
     # A run keeps most of what it makes, so collecting is mostly wasted.
@@ -112,18 +126,23 @@ def _dispatch(given: dict[str, Any]) -> int:
     if given["install_kernels"] is not None:
         return commands.install_kernels(given["install_kernels"])
     mode = next((mode for name, mode in _MODES.items() if given[name]), Mode.CHECK)
-    return commands.check(
-        Request(
-            given["paths"], mode, given["unsafe_fixes"], _flags(given), given["config"], given["output_file"]
-        ),
-        commands.Output(
-            given["output_format"],
-            given["statistics"],
-            given["exit_zero"],
-            given["exit_non_zero_on_fix"],
-            _arguments_to_repeat(given),
-        ),
+    request = Request(
+        given["paths"], mode, given["unsafe_fixes"], _flags(given), given["config"], given["output_file"]
     )
+    if given["show_settings"]:
+        return commands.show_settings(request, given["output_format"])
+    if given["init"]:
+        return commands.init(request)
+    detail = Detail.QUIET if given["quiet"] else Detail.ALL_NOTES if given["all_notes"] else Detail.USUAL
+    output = commands.Output(
+        given["output_format"],
+        given["statistics"],
+        detail,
+        given["exit_zero"],
+        given["exit_non_zero_on_fix"],
+        _arguments_to_repeat(given),
+    )
+    return commands.check(request, output)
 
 
 def _flags(given: dict[str, Any]) -> Settings:

@@ -5,17 +5,23 @@ import sys
 from typing import NamedTuple
 
 from migrator import report
+from migrator.config.settings import SETTINGS_FILE
+from migrator.config.settings_file import PYPROJECT, load_settings
 from migrator.config.validation import unknown
 from migrator.errors import MigrateError
+from migrator.facts.overview import idle_amd_sources
+from migrator.files.selection import Scope, Targets
 from migrator.outcome import Mode
 from migrator.registry import known_rules
 from migrator.report import console
 from migrator.report.summary import summarise, summary_lines
-from migrator.report.text import counted, printable
+from migrator.report.text import counted, printable, readable
 from migrator.run import Request, run
 lazy from migrator import installer, kernels
 lazy from migrator.fix.writer import write_file
+lazy from migrator.report.first_settings import render_first_settings
 lazy from migrator.report.patch import render_patch
+lazy from migrator.report.show_settings import render_settings
 
 CLEAN, FINDINGS, FAILED, INTERRUPTED = 0, 1, 2, 130
 
@@ -23,6 +29,7 @@ CLEAN, FINDINGS, FAILED, INTERRUPTED = 0, 1, 2, 130
 class Output(NamedTuple):
     format: str
     statistics: bool
+    detail: report.Detail
     exit_zero: bool
     exit_non_zero_on_fix: bool
     arguments: list[str]  # those that the command to run next must repeat
@@ -34,13 +41,14 @@ def check(request: Request, output: Output) -> int:
     diffing = request.mode is Mode.DIFF
     stream = sys.stderr if diffing else sys.stdout
     colour = console.wants_colour(stream) and (diffing or not request.output_file)
-    text = report.render(output.format, output.statistics, outcome, summary, colour)
+    text = report.render(output.format, output.statistics, output.detail, outcome, summary, colour)
     if diffing:
         _deliver(render_patch(outcome.rewrites), request.output_file)
         console.write(sys.stderr, text.encode())
     else:
         _deliver(text.encode(), request.output_file)
-        if request.output_file or output.format in report.WITHOUT_SUMMARY:
+        is_apart = request.output_file or output.format in report.WITHOUT_SUMMARY
+        if is_apart and output.detail is not report.Detail.QUIET:
             console.write(sys.stderr, summary_lines(summary).encode())
     for failure in outcome.failures:
         console.complain(failure)
@@ -57,6 +65,37 @@ def _deliver(data: bytes, output_file: str | None) -> None:
         write_file(output_file, data)
     else:
         console.write(sys.stdout, data)
+
+
+def show_settings(request: Request, format: str) -> int:
+    console.write(sys.stdout, render_settings(_scopes(request), format).encode())
+    return CLEAN
+
+
+def init(request: Request) -> int:
+    scope, *others = _scopes(request)
+    if others:
+        raise MigrateError("--init is for one project, and these paths lie in several")
+    project = scope.project
+    file = os.path.relpath(f"{project.root}/{SETTINGS_FILE}")
+    if os.path.lexists(file):
+        raise MigrateError(f"{file} exists already, and --init never overwrites it; edit it, or move it away")
+    if load_settings(project.root, None, known_rules()).origins:
+        raise MigrateError(f"{file} would hide the settings in {PYPROJECT}; edit [tool.migrate] there")
+    if idle := idle_amd_sources(project):
+        raise MigrateError(f"`{idle[0]}` in --amd-sources matches no file; write it from the project's root")
+    write_file(file, readable(render_first_settings(project)).encode())
+    console.say(printable(f"Wrote {file}. Check its values, and commit it."))
+    return CLEAN
+
+
+def _scopes(request: Request) -> list[Scope]:
+    targets = Targets(request.paths or (".",), request.settings_for)
+    if targets.unreadable:
+        raise targets.unreadable[0]
+    if not targets.scopes:
+        raise MigrateError(" ".join(targets.remarks))
+    return list(targets.scopes.values())
 
 
 def list_rules() -> int:

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from migrator.baseline import Key
+from migrator.facts.overview import ShownFact
 from migrator.files.project import Project
 from migrator.findings import Level
 from migrator.fix.splices import Rewrite
@@ -35,6 +36,7 @@ class Outcome:
         self.stale: list[Key] = []
         self.failures: list[str] = []
         self.remarks: list[str] = []
+        self.facts: list[ShownFact] = []
 
     def fails_the_gate(self) -> bool:
         return any(diagnostic.finding.level is not Level.NOTE for _, diagnostic in self.left)

@@ -8,6 +8,7 @@ from migrator.baseline import Baseline, Key
 from migrator.config.settings import Settings
 from migrator.config.settings_file import load_settings
 from migrator.errors import MigrateError, describe, describe_with_file
+from migrator.facts.overview import given_facts, idle_amd_sources, project_facts
 from migrator.files.git import git
 from migrator.files.project import Project
 from migrator.files.reading import MAX_SIZE, read_file
@@ -51,7 +52,21 @@ def run(request: Request) -> Outcome:
             each.run()
         except (MigrateError, OSError) as error:
             outcome.failures.append(describe_with_file(error))
+    if len(targets.scopes) == 1:
+        _add_facts(outcome, *targets.scopes.values())
     return outcome
+
+
+def _add_facts(outcome: Outcome, scope: Scope) -> None:
+    """A hook that finds nothing must feel instant, so it does not search the project just for the summary."""
+    project = scope.project
+    is_worth_a_search = scope.has_folders or bool(outcome.left)
+    outcome.facts = project_facts(project) if is_worth_a_search else given_facts(project)
+    if is_worth_a_search or project.settings.origins.get("amd_sources") == "--amd-sources":
+        outcome.remarks += [
+            f"`{pattern}` in amd-sources matches no file. Write it from the project's root."
+            for pattern in idle_amd_sources(project)
+        ]
 
 
 def _is_a_source(file: str, inputs: Iterable[str]) -> bool:

@@ -10,12 +10,12 @@ from migrator.config.settings import SETTINGS_FILE, Settings, Stated
 from migrator.errors import MigrateError
 from migrator.source import BOM
 
-_PYPROJECT = "pyproject.toml"
+PYPROJECT = "pyproject.toml"
 
 
 def load_settings(root: str, config: str | None, rule_names: Collection[str]) -> Settings:
     """From the file that was given, or else from the one at the project's root."""
-    candidates = (f"{root}/{name}" for name in (SETTINGS_FILE, _PYPROJECT))
+    candidates = (f"{root}/{name}" for name in (SETTINGS_FILE, PYPROJECT))
     path = config or next(filter(os.path.isfile, candidates), None)
     if path is None:
         return Settings()
@@ -28,7 +28,7 @@ def load_settings(root: str, config: str | None, rule_names: Collection[str]) ->
 def _table(path: str) -> dict[str, Any]:
     with open(path, "rb") as file:
         data = file.read().removeprefix(BOM)
-    shared = os.path.basename(path) == _PYPROJECT
+    shared = os.path.basename(path) == PYPROJECT
     if shared and b"migrate" not in data:
         return {}
     table = tomllib.loads(data.decode())

@@ -10,11 +10,17 @@ from enum import IntEnum, StrEnum, auto
 from typing import NamedTuple
 
 from migrator.config.patterns import is_chosen
-from migrator.facts.build_folders import build_paths, is_in_a_copy
+from migrator.facts.build_folders import is_build_file, is_in_a_copy
 from migrator.facts.compile_database import compile_database
 from migrator.facts.fact import Fact, Standing
 from migrator.facts.include_graph import amd_commands, amd_includers, includes, is_header
-from migrator.facts.listed_sources import build_lists_sources, mentions_of, speaks_of_amd, vendor_of_file
+from migrator.facts.listed_sources import (
+    SourceMention,
+    build_lists_sources,
+    mentions_of,
+    sole_vendor,
+    speaks_of_amd,
+)
 from migrator.facts.vendor_words import Vendor, vendor_of
 from migrator.files.project import Project
 from migrator.languages import Language
@@ -97,17 +103,23 @@ def _where_built(project: Project, file: Source, text: AmdText) -> str | None:
     """The place that shows that an AMD build starts to compile at this file."""
     if is_in_a_copy(project, file.path):
         return None
-    if text is AmdText.NONE:
-        # Only a build that hands this very file to a HIP compiler can speak for it.
-        exact = (each for each in mentions_of(project, file.path) if each.is_exactly(file.path))
-        handed = (each.place for each in exact if each.vendor() is Vendor.AMD)
-        return next(handed, None) if file.name.endswith(".cu") else None
-    if text is AmdText.BRANCH and _builds_only_for_nvidia(project):
+    if text is AmdText.BRANCH and sole_vendor(project) is Vendor.NVIDIA:
         return None  # the branches came with borrowed code
     for mention in mentions_of(project, file.path):
-        if text is AmdText.WHOLE or mention.vendor() is not Vendor.NVIDIA:
+        if _is_enough(project, mention, file, text):
             return mention.place
-    return None if build_lists_sources(project, file.path) else file.path
+    return None if text is AmdText.NONE or build_lists_sources(project, file.path) else file.path
+
+
+def _is_enough(project: Project, mention: SourceMention, file: Source, text: AmdText) -> bool:
+    """The less that a file's text says of AMD, the more the build must say."""
+    if text is AmdText.WHOLE:
+        return True
+    if text is AmdText.BRANCH:
+        return mention.vendor() is not Vendor.NVIDIA
+    if file.name.endswith(".cu") and mention.is_exactly(file.path) and mention.vendor() is Vendor.AMD:
+        return True  # the build hands this CUDA file to a HIP compiler as it is
+    return is_build_file(mention.source.path) and sole_vendor(project) is Vendor.AMD
 
 
 @remembered
@@ -162,15 +174,4 @@ def _is_always_read(source: Source, offset: int) -> bool:
         and second is not None
         and second.keyword == "define"
         and is_header(source.path)
-    )
-
-
-@remembered
-def _builds_only_for_nvidia(project: Project) -> bool:
-    paths = build_paths(project)
-    if any(map(speaks_of_amd, project.search_in(_AMD_WORDS, paths))):
-        return False
-    return any(
-        vendor_of_file(each) is Vendor.NVIDIA
-        for each in project.search_in(usual_cases(b"cuda", b"nvcc"), paths)
     )

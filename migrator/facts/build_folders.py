@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from migrator.files.project import Project
 from migrator.files.vendored import KOKKOS_MARKER
@@ -19,6 +20,7 @@ _LICENCES = tuple(
     f"/{name}{end}" for name in ("LICENSE", "LICENCE", "COPYING") for end in ("", ".txt", ".TXT", ".md")
 )
 _LEGAL_WORDS = frozenset((b"all", b"rights", b"reserved", b"the", b"and", b"inc"))
+_LICENCE_HEAD = 2000  # bytes; the owner is named before the terms
 _PRESETS = "CMakePresets.json"
 _SCRIPTS = (Language.SHELL, Language.YAML, Language.DOCKER, Language.JENKINS)
 
@@ -70,8 +72,9 @@ def _copies(project: Project) -> tuple[str, ...]:
 
 def _owners(project: Project, path: str) -> set[bytes]:
     """The words of a licence's copyright lines. A licence that names nobody is told by its title."""
-    licence = project.source(path)
-    text = licence.data.lower() if licence else b""
+    text = b""
+    with suppress(OSError):
+        text = (project.read(path) or b"")[:_LICENCE_HEAD].lower()
     lines = re.findall(rb"(?m)^\W*copyright\b(.*\d{4}.*)", text) or text.lstrip().splitlines()[:1]
     return set(re.findall(rb"[a-z]{2,}", b" ".join(lines))) - _LEGAL_WORDS
 

@@ -9,13 +9,13 @@ from migrator.data.gpus import gpus_by_keyword
 from migrator.facts.build_folders import files_serving, folders_above, paths_by_folder_served, uncommented
 from migrator.facts.compile_database import compile_database
 from migrator.facts.fact import Fact, Standing
-from migrator.facts.include_graph import amd_commands
 from migrator.files.project import Project
 from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.source import Source, decode
-from migrator.syntax import cmake
-from migrator.syntax.prose import is_only_shown
+lazy from migrator.facts.include_graph import amd_commands
+lazy from migrator.syntax import cmake
+lazy from migrator.syntax.prose import is_only_shown
 
 type Gpus = Fact[tuple[GpuTarget, ...]]
 
@@ -29,9 +29,10 @@ _HOLDER = re.compile(
     rb"""(?<![\w$-])(?P<dollar>\$[{(]?)?(?P<name>[\w-]++)(?::[A-Z]+\b)?"""
     rb"""(?P<gap>(?:[\s"'`\[\](){}:?+=,;\\>|-]|\$[{(]?\w+|\b(?:type|value|default|STRING|FORCE)\b)*+)\Z"""
 )
+_ASSIGNS_AN_EXPRESSION = re.compile(rb"[ \t]*\w+[ \t]*(?:[:?]?=|:)[ \t]*(?=\$\(shell\b|\$\{\{)")
 _HOLDS_TARGETS = re.compile(
-    rb"(?i)-(?:march|mcpu)\Z|\A-*D?(?:arch|archs|gpu|gpus|target|targets)\Z"
-    rb"|(?:gpu|hip|rocm|amd|gfx|offload|device|sycl|acpp)[\w-]*(?:arch|archs|architectures?|targets?)(?:_list)?\Z"
+    rb"(?i)-(?:march|mcpu)\Z|\Acraype-accel-amd-\Z|\A-*D?(?:arch|archs|gpu|gpus|target|targets)\Z"
+    rb"|(?:gpu|hip|rocm|amd|gfx|offload|device|sycl|acpp)[\w-]*(?:arch(?:s|es|itectures?)?|targets?)(?:_list)?\Z"
 )
 # A list of the targets that have one width, or that are left out, is no list of what is built.
 _HOLDS_A_SUBSET = re.compile(rb"(?i)wave|warp|dna|unsupported|exclude|skip|deny|blacklist|no-offload")
@@ -95,10 +96,10 @@ def gpus_read_in(project: Project, folder: str) -> Gpus | None:
     named = [each for source in files_serving(project, folder, _SEARCHED) for each in named_gpus(source)]
     if not named:
         return None
-    # The first statement of each width, since that is what a reader will want to check.
-    first = {each.target.widths: each for each in reversed(named)}
-    places = sorted({each.source.cite(each.offset) for each in first.values()})
-    return Fact(_each_once(each.target for each in named), ", ".join(places), Standing.READ)
+    first: dict[GpuTarget, str] = {}
+    for each in named:
+        first.setdefault(each.target, each.source.cite(each.offset))
+    return Fact(tuple(first), ", ".join(dict.fromkeys(first.values())), Standing.READ)
 
 
 def gpus_by_folder(project: Project) -> dict[str, Gpus]:
@@ -117,7 +118,7 @@ def _in_target_lists(source: Source) -> Iterator[NamedGpu]:
     holder, list_end = b"", -1
     for found in _TARGET.finditer(text) if _may_list_targets(text) else ():
         if list_end < 0 or not _BETWEEN_ITEMS.fullmatch(text, list_end, found.start()):
-            holder = _holder(text, found.start())
+            holder = _holder(source, found.start()) or _holder_of_line(source, found.start())
         list_end = found.end()
         target = parse_target(decode(found[0]))
         if target and holder and (target.name != NATIVE or _IS_ABOUT_AMD.search(holder)):
@@ -128,17 +129,28 @@ def _may_list_targets(text: bytes) -> bool:
     return b"gfx" in text or b"amdgcnspirv" in text or b"native" in text
 
 
-def _holder(text: bytes, offset: int) -> bytes:
+def _holder(source: Source, offset: int) -> bytes:
     """The flag or variable that gets the list at this offset, if it is one for the targets of a build."""
-    found = _HOLDER.search(text[max(0, offset - 200) : offset])
+    found = _HOLDER.search(uncommented(source)[max(0, offset - 200) : offset])
     if found is None:
         return b""
     name, gap = found["name"], found["gap"]
     is_compared = b"==" in gap or (found["dollar"] and not gap.startswith((b":-", b":=")))
     if is_compared or _HOLDS_A_SUBSET.search(name):
         return b""
-    is_passed_on = re.search(rb"""(?:offload-arch|amdgpu-target)=["']?\$[{(]?%s\b""" % name, text)
-    return name if _HOLDS_TARGETS.search(name) or is_passed_on else b""
+    return name if _HOLDS_TARGETS.search(name) or name in _passed_to_the_compiler(source) else b""
+
+
+@remembered
+def _passed_to_the_compiler(source: Source) -> list[bytes]:
+    """A variable in `--offload-arch=$(CARD)` holds targets, whatever its name."""
+    return re.findall(rb"""-(?:offload-arch|amdgpu-target)=["']?\$[{(]?(\w+)""", uncommented(source))
+
+
+def _holder_of_line(source: Source, offset: int) -> bytes:
+    """For a target that is one outcome of an expression, as in `GPU_ARCH ?= $(shell ... || echo gfx942)`."""
+    found = _ASSIGNS_AN_EXPRESSION.match(uncommented(source), source.line_start(offset))
+    return _holder(source, found.end()) if found else b""
 
 
 def _in_kokkos_options(source: Source) -> Iterator[NamedGpu]:

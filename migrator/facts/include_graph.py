@@ -17,6 +17,7 @@ from migrator.syntax.conditions import Term, integer, is_reached
 from migrator.syntax.preprocessor import directive_at
 
 _INCLUDE = re.compile(rb'include[ \t]*(["<])([^">\n\0]+)[">]')
+_RUNTIME_HEADERS = ("hip/hip_", "cuda.h", "cuda_runtime", "cuda_fp", "cuda_bf", "cublas", "mma.h")
 _COMPILED = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".cl", ".py", ".pyx")
 
 
@@ -156,8 +157,8 @@ def _resolve(
         path = posixpath.normpath(posixpath.join(each, written))
         if not path.startswith("../") and project.exists(path):
             return path
-    # A copy of HIP's own headers, or a stand-in for them, is not what a build reads.
-    is_guessed = include_path is None and "." in written and not written.startswith("hip/hip_")
+    # A project may hold a copy of a GPU runtime's headers, or a stand-in for them that only some builds read.
+    is_guessed = include_path is None and "." in written and not written.startswith(_RUNTIME_HEADERS)
     return _nearest_ending_in(project, folder, written) if is_guessed else None
 
 

@@ -11,6 +11,7 @@ from migrator.facts.vendor_words import Vendor, vendor_of
 from migrator.files.project import Project
 from migrator.languages import Language
 from migrator.memo import remembered
+from migrator.search import usual_cases
 from migrator.source import Source, decode
 from migrator.syntax import cmake, make
 
@@ -18,13 +19,17 @@ _EXTENSIONS = rb"\.(?:hip|cu|cuh|cpp|cxx|cc|c|hpp|hxx|hh|h|inl|o)(?![\w.])"
 _VARIABLE = r"\$\{[^{}]*\}|\$\([\w.]*\)|\$\w+|\{[^{}]*\}|@\w+@"
 _PATH_BEFORE = re.compile(rb"(?:%b|[\w./*+-])*\Z" % _VARIABLE.encode())
 _OWN_FOLDER = re.compile(r"\A\$\{CMAKE_CURRENT_(?:SOURCE|LIST)_DIR\}/")
+_VENDOR_WORDS = usual_cases(b"hip", b"roc", b"amd", b"gfx", b"cuda", b"nvcc")
 _IS_OFF = re.compile(r"(?i),\s*(?:0|no|off|false)?\s*\)\s*\Z|\(\s*,")
 _COMPILES = {
-    Vendor.AMD: re.compile(rb"(?i:hipcc)|LANGUAGE\s+HIP|-x ?hip\b|hip::device|offload-arch=gfx"),
+    Vendor.AMD: re.compile(
+        rb"(?i:hipcc)|LANGUAGE\s+HIP|(?:project|enable_language)\s*\([^()]*\bHIP\b"
+        rb"|-x ?hip\b|hip::device|offload-arch=gfx"
+    ),
     Vendor.NVIDIA: re.compile(rb"(?i:nvcc)|(?<![\w/-])CUDA(?:Toolkit|Extension)?\b|cuda_add_"),
 }
 _SPEAKS_OF_AMD = re.compile(
-    rb"(?i)(?<![a-z])(?:hip(?:cc|ify|sycl)?|rocm|amd(?:gpu|gcn|clang)?|gfx\d+)(?![a-z])"
+    rb"(?i)(?<![a-z])(?:hip(?:cc|ify|sycl)?|rocm|amd(?:gpu|gcn|clang)?(?!64)|gfx\d+)(?![a-z])"
 )
 
 
@@ -87,6 +92,15 @@ def vendor_of_file(source: Source) -> Vendor | None:
     if not _COMPILES[Vendor.NVIDIA].search(text):
         return Vendor.AMD if _COMPILES[Vendor.AMD].search(text) else None
     return None if speaks_of_amd(source) else Vendor.NVIDIA
+
+
+@remembered
+def sole_vendor(project: Project) -> Vendor | None:
+    """The vendor whose compiler is the only one in all the project's build files and scripts."""
+    sources = list(project.search_in(_VENDOR_WORDS, build_paths(project)))
+    if any(_COMPILES[Vendor.NVIDIA].search(uncommented(source)) for source in sources):
+        return None if any(map(speaks_of_amd, sources)) else Vendor.NVIDIA
+    return Vendor.AMD if any(vendor_of_file(source) for source in sources) else None
 
 
 def speaks_of_amd(source: Source) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from migrator.data.releases import Version, version
+from migrator.data.releases import Version
 from migrator.data.rocm_releases import may_be_rocm, rocm_releases
 from migrator.data.version_range import VersionRange, version_range
 from migrator.facts.build_folders import build_paths, uncommented
@@ -13,13 +13,14 @@ from migrator.files.project import Project
 from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.source import Source, decode
-from migrator.syntax import cmake
-from migrator.syntax.prose import is_only_shown
-from migrator.syntax.spack_spec import specs_in
+lazy from migrator.syntax import cmake
+lazy from migrator.syntax.prose import is_only_shown
+lazy from migrator.syntax.spack_spec import specs_in
 
 _SEARCHED = (b"rocm", b"ROCM", b"ROCm", b"radeon.com", b"amd/", b"amd-mixed/", b"hip@", b"hip @", b"-amdgpu@")
 _SPACK_PACKAGES = ("hip", "rocm-core", "llvm-amdgpu")
 
+_LATEST = Version(9999)
 _NUMBER = rb"(\d{1,2}\.\d{1,2}(?:\.\d{1,2}(?!\d))?)(?!\d)"
 # In each form, the group is the release.
 _PINS = tuple(
@@ -30,10 +31,14 @@ _PINS = tuple(
         rb"rocm/[\w.-]+:(latest)\b",
         rb"repo\.radeon\.com/(?:rocm/\w+|amdgpu-install|amdgpu)/%b" % _NUMBER,
         rb"(?:load|add|swap|switch)\b[^\n;&]*?\samd(?:-mixed)?/%b" % _NUMBER,  # Cray's module
-        rb"""(?i:rocm[_-]?(?:ver|vers|version|release|tag))\b[ \t"']*+(?::-|[:?]?=(?!=)|:)?[ \t"'\[]*%b"""
-        % _NUMBER,
     )
 )
+# In CMake and Python, such a variable holds what was detected, or a fallback, and chooses nothing.
+_VARIABLE = re.compile(
+    rb"""(?i:rocm[_-]?(?:ver|vers|versions?|release|tag))\b[ \t"']*+(?::-|[:?]?=(?!=)|:)?[\s"'\[(-]*%b"""
+    % _NUMBER
+)
+_NAMES_A_BOUND = re.compile(rb"(?i)(?:min|max|required|least)\w*\Z")
 _NEXT_ITEM = re.compile(rb"""["']?(?:,|\s+-)\s*["']?%b""" % _NUMBER)
 
 
@@ -95,14 +100,16 @@ def pins_in(source: Source) -> list[RocmPin]:
 
 def _written_releases(source: Source) -> Iterator[tuple[int, int]]:
     text = uncommented(source)
-    for package in specs_in(source, *_SPACK_PACKAGES):
+    for package in specs_in(source, *_SPACK_PACKAGES) if b"@" in text else ():
         # A range, such as `hip@6:`, is a bound and no pin.
         start = package.versions_start + package.versions.startswith("=")
         if re.fullmatch(r"=?\d+\.\d+(?:\.\d+)?", package.versions) and text[start : start + 1].isdigit():
             yield start, package.versions_start + len(package.versions)
-    for form in _PINS:
+    has_variables = source.language not in (Language.CMAKE, Language.PYTHON)
+    for form in (*_PINS, _VARIABLE) if has_variables else _PINS:
         for first in form.finditer(text):
-            item: re.Match[bytes] | None = first
+            is_bound = _NAMES_A_BOUND.search(text, max(0, first.start() - 40), first.start())
+            item = None if is_bound else first
             while item:
                 yield item.span(1)
                 item = _NEXT_ITEM.match(text, item.end())
@@ -128,6 +135,6 @@ def _is_no_choice(source: Source, offset: int) -> bool:
 
 def _spanned_by(pins: Sequence[RocmPin]) -> Fact[VersionRange]:
     oldest = min(pins, key=lambda pin: pin.releases.oldest)
-    newest = max(pins, key=lambda pin: pin.releases.newest or version("9999"))
+    newest = max(pins, key=lambda pin: pin.releases.newest or _LATEST)
     releases = VersionRange(oldest.releases.oldest, newest.releases.newest)
     return Fact(releases, ", ".join(dict.fromkeys((oldest.place, newest.place))), Standing.READ)

@@ -25,6 +25,11 @@ class Scope:
         self.paths: set[str] = set()
         self._folders: list[str] = []
 
+    @property
+    def has_folders(self) -> bool:
+        """False where only files were named, as in a hook."""
+        return bool(self._folders)
+
     def covers(self, path: str) -> bool:
         """Whether the run would have checked this path, had it existed."""
         if path in self.paths:

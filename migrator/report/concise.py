@@ -1,12 +1,11 @@
 """One line a finding, as compilers print them."""
 
 from migrator.report.entries import Entry, Report
-from migrator.report.summary import summary_lines
 from migrator.report.text import painted, printable
 
 
 def render(report: Report) -> str:
-    return "".join(_line(entry, report.colour) for entry in report.entries) + summary_lines(report.summary)
+    return "".join(_line(entry, report.colour) for entry in report.entries)
 
 
 def _line(entry: Entry, colour: bool) -> str:

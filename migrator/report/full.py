@@ -3,7 +3,6 @@
 from unicodedata import combining, east_asian_width
 
 from migrator.report.entries import Entry, Report
-from migrator.report.summary import summary_lines
 from migrator.report.text import painted, printable
 from migrator.source import Source
 
@@ -12,7 +11,7 @@ _FIXES = {"safe": "safe fix: --fix applies it", "unsafe": "unsafe fix: --fix --u
 
 
 def render(report: Report) -> str:
-    return "".join(_block(entry, report.colour) for entry in report.entries) + summary_lines(report.summary)
+    return "".join(_block(entry, report.colour) for entry in report.entries)
 
 
 def _block(entry: Entry, colour: bool) -> str:

@@ -3,7 +3,6 @@
 from collections import Counter
 
 from migrator.report.entries import Report
-from migrator.report.summary import summary_lines
 
 
 def render(report: Report) -> str:
@@ -14,4 +13,4 @@ def render(report: Report) -> str:
     for (rule, level), count in counts.most_common():
         safe, unsafe = fixes[rule, level, "safe"], fixes[rule, level, "unsafe"]
         rows.append(f"{count:6}  {rule:{width}}  {level:7} {safe:5}  {unsafe:6}\n")
-    return "".join(rows) + summary_lines(report.summary)
+    return "".join(rows)

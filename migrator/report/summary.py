@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 lazy import shlex
 
@@ -12,6 +12,13 @@ from migrator.outcome import Mode, Outcome, shown_path
 from migrator.report.text import counted, printable
 
 _MOST_LISTED = 10
+_MOST_UNFOLDED = 3
+FACT_LABELS = {
+    "kokkos-version": "Kokkos",
+    "rocm-version": "ROCm",
+    "gpu-targets": "GPUs",
+    "amd-sources": "AMD sources",
+}
 
 
 class Summary(NamedTuple):
@@ -34,6 +41,8 @@ class Summary(NamedTuple):
     advice: list[str]
     failures: list[str]
     next: str | None
+    facts: list[dict[str, str]]
+    doubts: dict[str, int]
 
 
 def summarise(outcome: Outcome, arguments: list[str]) -> Summary:
@@ -63,7 +72,14 @@ def summarise(outcome: Outcome, arguments: list[str]) -> Summary:
         advice=list(filter(None, dict.fromkeys(outcome.remarks + advice))),
         failures=outcome.failures,
         next=_next_command(outcome, safety, arguments),
+        facts=[fact._asdict() for fact in outcome.facts],
+        doubts=dict(Counter(finding.doubt for finding in left if finding.doubt).most_common()),
     )
+
+
+def folded_doubts(summary: Summary) -> list[str]:
+    """The doubts that have so many notes that the terminal shows one line for them all."""
+    return [doubt for doubt, number in summary.doubts.items() if number > _MOST_UNFOLDED]
 
 
 def patch_folder(rewritten: Iterable[tuple[str, str]]) -> str:
@@ -94,11 +110,11 @@ def _next_command(outcome: Outcome, safety: Counter[bool], arguments: list[str])
     return shlex.join(["migrate", *words])
 
 
-def summary_lines(summary: Summary) -> str:
-    return "".join(f"{printable(line)}\n" for line in _lines(summary))
+def summary_lines(summary: Summary, folded: Sequence[str] = ()) -> str:
+    return "".join(f"{printable(line)}\n" for line in _lines(summary, folded))
 
 
-def _lines(summary: Summary) -> Iterator[str]:
+def _lines(summary: Summary, folded: Sequence[str]) -> Iterator[str]:
     if summary.fixed:
         verb = "Would fix" if summary.mode == "diff" else "Fixed"
         yield f"{verb} {counted(summary.fixed, 'finding')} in {counted(len(summary.changed_files), 'file')}."
@@ -112,11 +128,16 @@ def _lines(summary: Summary) -> Iterator[str]:
     if summary.held:
         yield f"{counted(sum(summary.held.values()), 'fix is', 'fixes are')} held back:"
         yield from _listed([f"{number}: {reason}" for reason, number in summary.held.items()])
+    if folded:
+        yield f"{sum(summary.doubts[doubt] for doubt in folded)} notes are folded; --all-notes lists them:"
+        yield from (f"  {summary.doubts[doubt]}: {doubt}" for doubt in folded)
     if summary.baselined:
         yield f"{counted(summary.baselined, 'finding is', 'findings are')} in the baseline."
     if stale := summary.stale_baseline:
         yield f"{counted(len(stale), 'baseline entry is', 'baseline entries are')} stale:"
         yield from _listed([f"{each['path']}: {each['rule']}" for each in stale])
+    if summary.files:
+        yield _facts_line(summary.facts)
     yield from summary.advice
     if summary.next:
         yield f"Next: {summary.next}"
@@ -133,6 +154,29 @@ def _verdict(summary: Summary) -> str:
         nothing = "nothing new" if summary.baselined else "nothing"
         verdict = f"Found {found or nothing} in {counted(summary.files, 'file')}."
     return f"{verdict} The run is incomplete." if summary.failures else verdict
+
+
+def _facts_line(facts: list[dict[str, str]]) -> str:
+    parts = []
+    for name, label in FACT_LABELS.items():
+        if shown := [_in_brief(fact) for fact in facts if fact["name"] == name and not fact["path"]]:
+            folders = sum(fact["name"] == name and bool(fact["path"]) for fact in facts)
+            others = f", but their own in {counted(folders, 'folder')}" if folders else ""
+            parts.append(f"{label} {' and '.join(shown)}{others}")
+    if len(parts) < len(FACT_LABELS):
+        parts.append("--show-settings lists " + ("the others" if parts else "them"))
+    return f"Facts: {'; '.join(parts)}."
+
+
+def _in_brief(fact: dict[str, str]) -> str:
+    return f"{_cut_short(fact['value'], 5)} ({_cut_short(fact['place'], 2) or fact['standing']})"
+
+
+def _cut_short(listed: str, most: int) -> str:
+    items = listed.split(", ")
+    return (
+        listed if len(items) <= most else f"{', '.join(items[: most - 1])} and {len(items) - most + 1} more"
+    )
 
 
 def _listed(items: list[str]) -> Iterator[str]:
