@@ -174,9 +174,9 @@ def _in_brief(fact: dict[str, str]) -> str:
 
 def _cut_short(listed: str, most: int) -> str:
     items = listed.split(", ")
-    return (
-        listed if len(items) <= most else f"{', '.join(items[: most - 1])} and {len(items) - most + 1} more"
-    )
+    if len(items) <= most:
+        return listed
+    return f"{', '.join(items[: most - 1])} and {len(items) - most + 1} more"
 
 
 def _listed(items: list[str]) -> Iterator[str]:

@@ -82,6 +82,8 @@ def test_the_summary_says_what_was_fixed_and_held_and_gives_each_advice_once(box
         "1 has an unsafe fix.",
         "2 fixes are held back:",
         "  2: it is too early",
+        "Facts: Kokkos 4.3 and later (assumed); ROCm 7.2 and later (assumed); GPUs gfx9 (assumed); "
+        "AMD sources found file by file (read).",
         "Wait.",
         "Rebuild.",
         "Next: migrate --diff --unsafe-fixes",
