@@ -9,7 +9,7 @@ from migrator.config.settings import SETTINGS_FILE
 from migrator.config.settings_file import PYPROJECT, load_settings
 from migrator.config.validation import unknown
 from migrator.errors import MigrateError
-from migrator.facts.overview import idle_amd_sources
+from migrator.facts.overview import gaps_in_given_facts
 from migrator.files.selection import Scope, Targets
 from migrator.outcome import Mode
 from migrator.registry import known_rules
@@ -82,8 +82,8 @@ def init(request: Request) -> int:
         raise MigrateError(f"{file} exists already, and --init never overwrites it; edit it, or move it away")
     if load_settings(project.root, None, known_rules()).origins:
         raise MigrateError(f"{file} would hide the settings in {PYPROJECT}; edit [tool.migrate] there")
-    if idle := idle_amd_sources(project):
-        raise MigrateError(f"`{idle[0]}` in --amd-sources matches no file; write it from the project's root")
+    if gap := next(gaps_in_given_facts(project), None):
+        raise MigrateError(f"{file} is not written: {gap}")
     write_file(file, readable(render_first_settings(project)).encode())
     console.say(printable(f"Wrote {file}. Check its values, and commit it."))
     return CLEAN

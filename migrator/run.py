@@ -8,7 +8,7 @@ from migrator.baseline import Baseline, Key
 from migrator.config.settings import Settings
 from migrator.config.settings_file import load_settings
 from migrator.errors import MigrateError, describe, describe_with_file
-from migrator.facts.overview import given_facts, idle_amd_sources, project_facts
+from migrator.facts.overview import gaps_in_given_facts, given_facts, project_facts
 from migrator.files.git import git
 from migrator.files.project import Project
 from migrator.files.reading import MAX_SIZE, read_file
@@ -62,11 +62,8 @@ def _add_facts(outcome: Outcome, scope: Scope) -> None:
     project = scope.project
     is_worth_a_search = scope.has_folders or bool(outcome.left)
     outcome.facts = project_facts(project) if is_worth_a_search else given_facts(project)
-    if is_worth_a_search or project.settings.origins.get("amd_sources") == "--amd-sources":
-        outcome.remarks += [
-            f"`{pattern}` in amd-sources matches no file. Write it from the project's root."
-            for pattern in idle_amd_sources(project)
-        ]
+    if is_worth_a_search:
+        outcome.remarks += gaps_in_given_facts(project)
 
 
 def _is_a_source(file: str, inputs: Iterable[str]) -> bool:

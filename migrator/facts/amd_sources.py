@@ -55,6 +55,10 @@ class AmdBuild(NamedTuple):
     doubt: str = ""  # and then why, for a note
 
     @property
+    def is_established(self) -> bool:
+        return self.fact is not None and self.fact.value
+
+    @property
     def is_ruled_out(self) -> bool:
         return self.fact is not None and not self.fact.value
 

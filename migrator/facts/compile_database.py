@@ -18,8 +18,10 @@ _HOW_TO_MAKE = "CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, and `b
 
 _WORD = re.compile(r"""(?:[^\s"'\\]++|\\.|"(?:[^"\\]++|\\.)*+"|'[^']*+')++""", re.DOTALL)
 _QUOTING = re.compile(r"""\\(.)|"((?:[^"\\]++|\\.)*+)"|'([^']*+)'""", re.DOTALL)
+_INPUT_OR_OUTPUT = re.compile(r" -(?:o|c|MF|MT) +[\w./][\w./+-]*+(?!\S)")
+_INCLUDE_OPTIONS = ("-iquote", "-I", "-isystem", "-idirafter")  # in the order of the search
 # The value of these is either joined to them or the next word.
-_WITH_A_VALUE = ("-D", "-U", "-I", "-x", "-isystem", "-iquote", "-idirafter", "-include", "--offload-arch")
+_WITH_A_VALUE = ("-D", "-U", "-x", "-include", "--offload-arch", "-target-cpu", *_INCLUDE_OPTIONS)
 _OPTION = re.compile(f"({'|'.join(_WITH_A_VALUE)})=?(.*)", re.DOTALL)
 _NAMES_TARGETS = re.compile(
     r"--?(?:amdgpu-target|cuda-gpu-arch|march|mcpu|fsycl-targets|(?:acpp|hipsycl)-targets"
@@ -59,9 +61,12 @@ class CompileDatabase:
         """By the path of the file that they compile, from the project's root."""
         found: dict[str, list[CompileCommand]] = {}
         for path, directory, command in self._entries:
-            words = _split(command) if isinstance(command, str) else command
-            options = tuple(_options(words, directory))
-            parsed = self._parsed(_compiler(words), options, directory, path.endswith(".hip"))
+            # Without the names of its input and outputs, a command is shared by many files, and parsed once.
+            if isinstance(command, str):
+                shared: str | tuple[str, ...] = _INPUT_OR_OUTPUT.sub("", command)
+            else:
+                shared = (_compiler(command), *_options(command, directory))
+            parsed = self._parsed(shared, directory, path.endswith(".hip"))
             found.setdefault(path, []).append(parsed)
         return found
 
@@ -95,15 +100,16 @@ class CompileDatabase:
             )
 
     def _file_from_root(self, directory: str, path: str) -> str:
-        folder, name = os.path.split(os.path.join(directory, path))
+        path = os.path.join(directory, path)
+        folder, name = os.path.split(os.path.realpath(path) if os.path.islink(path) else path)
         return f"{self._from_root(folder)}/{name}".removeprefix("./")
 
     def _path_from_root(self, folder: str) -> str:
         return os.path.relpath(os.path.realpath(folder), self._root)
 
-    def _parse(
-        self, compiler: str, options: tuple[str, ...], directory: str, is_hip_file: bool
-    ) -> CompileCommand:
+    def _parse(self, command: str | tuple[str, ...], directory: str, is_hip_file: bool) -> CompileCommand:
+        words = _split(command) if isinstance(command, str) else command
+        compiler, options = _compiler(words), tuple(_options(words, directory))
         values: dict[str, list[str]] = {name: [] for name in _WITH_A_VALUE}
         defines: dict[str, str] = {}
         for name, value in (found.groups() for found in map(_OPTION.fullmatch, options) if found):
@@ -113,7 +119,7 @@ class CompileDatabase:
                 defines[macro] = text if has_value else "1"
             elif name == "-U":
                 defines.pop(value, None)
-        targets = _targets(values["--offload-arch"], options)
+        targets = _targets(values["--offload-arch"] + values["-target-cpu"], options)
         is_for_nvidia = (
             "nvcc" in compiler
             or "cuda" in values["-x"]
@@ -129,7 +135,7 @@ class CompileDatabase:
         )
         # `native` alone does not tell the vendor.
         is_for_amd = any(each.name != NATIVE for each in targets) or (is_hip and not is_for_nvidia)
-        folders = (each for name in ("-iquote", "-I", "-isystem", "-idirafter") for each in values[name])
+        folders = (each for name in _INCLUDE_OPTIONS for each in values[name])
         return CompileCommand(
             compiler,
             is_for_amd,
@@ -182,13 +188,13 @@ def _unquoted(quoted: re.Match[str]) -> str:
     return str(escaped or in_single_quotes)
 
 
-def _compiler(words: list[str]) -> str:
+def _compiler(words: Iterable[str]) -> str:
     programs = (os.path.basename(word) for word in words if "=" not in word)
     return next((program for program in programs if program not in _LAUNCHERS), "")
 
 
 def _options(words: Iterable[str], directory: str, may_open_files: bool = True) -> Iterator[str]:
-    """Each option, joined to its value. The names of inputs and outputs are dropped, so commands repeat."""
+    """Each option, joined to its value. The names of inputs and outputs are dropped."""
     pending = ""
     for word in words:
         if word == "-Xclang":  # it passes on the next word, as in `-Xclang -include -Xclang pch.h`

@@ -115,14 +115,18 @@ def named_gpus(source: Source) -> list[NamedGpu]:
 
 def _in_target_lists(source: Source) -> Iterator[NamedGpu]:
     text = uncommented(source)
-    holder, list_end = b"", -1
+    holder, start, end = b"", 0, -1
     for found in _TARGET.finditer(text) if _may_list_targets(text) else ():
-        if list_end < 0 or not _BETWEEN_ITEMS.fullmatch(text, list_end, found.start()):
-            holder = _holder(source, found.start()) or _holder_of_line(source, found.start())
-        list_end = found.end()
+        if end < 0 or not _BETWEEN_ITEMS.fullmatch(text, end, found.start()):
+            # A target may be one outcome of an expression, as in `GPU_ARCH ?= $(shell ... || echo gfx942)`.
+            expression = _ASSIGNS_AN_EXPRESSION.match(text, source.line_start(found.start()))
+            start, holder = found.start(), _holder(source, found.start())
+            if expression and (variable := _holder(source, expression.end())):
+                start, holder = expression.end(), variable
+        end = found.end()
         target = parse_target(decode(found[0]))
         if target and holder and (target.name != NATIVE or _IS_ABOUT_AMD.search(holder)):
-            yield NamedGpu(target, source, found.start())
+            yield NamedGpu(target, source, start)
 
 
 def _may_list_targets(text: bytes) -> bool:
@@ -145,12 +149,6 @@ def _holder(source: Source, offset: int) -> bytes:
 def _passed_to_the_compiler(source: Source) -> list[bytes]:
     """A variable in `--offload-arch=$(CARD)` holds targets, whatever its name."""
     return re.findall(rb"""-(?:offload-arch|amdgpu-target)=["']?\$[{(]?(\w+)""", uncommented(source))
-
-
-def _holder_of_line(source: Source, offset: int) -> bytes:
-    """For a target that is one outcome of an expression, as in `GPU_ARCH ?= $(shell ... || echo gfx942)`."""
-    found = _ASSIGNS_AN_EXPRESSION.match(uncommented(source), source.line_start(offset))
-    return _holder(source, found.end()) if found else b""
 
 
 def _in_kokkos_options(source: Source) -> Iterator[NamedGpu]:

@@ -1,5 +1,6 @@
 """Which of a project's C++ files include which, and so which compile commands reach a header."""
 
+import os
 import posixpath
 import re
 from bisect import bisect_left
@@ -17,7 +18,15 @@ from migrator.syntax.conditions import Term, integer, is_reached
 from migrator.syntax.preprocessor import directive_at
 
 _INCLUDE = re.compile(rb'include[ \t]*(["<])([^">\n\0]+)[">]')
-_RUNTIME_HEADERS = ("hip/hip_", "cuda.h", "cuda_runtime", "cuda_fp", "cuda_bf", "cublas", "mma.h")
+# A project may have a file of such a name, or a stand-in that only some builds read.
+_SYSTEM_HEADER = re.compile(
+    rb"<(?:assert|complex|ctype|errno|float|limits|math|memory|signal|std\w+|string|time)\.h"
+    rb'|[<"](?:hip/hip_|cuda\.h|cuda_(?:runtime|fp|bf)|cublas|mma\.h)'
+)
+# Unlike `__gfx90a__` or `USE_HIP_GRAPHS`, such a macro is defined in every AMD build.
+_IS_ANY_AMD_BUILD = re.compile(
+    r"(?:(?:USE|ENABLE|WITH|HAVE)_(?:HIP|ROCM)|__HIPCC__|__HIP__|PLATFORM_AMD__)\Z"
+)
 _COMPILED = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".cl", ".py", ".pyx")
 
 
@@ -63,12 +72,6 @@ def may_be_read_for_amd(source: Source, offset: int, command: CompileCommand | N
         return 1 if term.kind == "defined" and _IS_ANY_AMD_BUILD.search(term.name) else None
 
     return directive_at(source, offset) is not None and is_reached(source, offset, macro) is not False
-
-
-# Unlike `__gfx90a__` or `USE_HIP_GRAPHS`, such a macro is defined in every AMD build.
-_IS_ANY_AMD_BUILD = re.compile(
-    r"(?:(?:USE|ENABLE|WITH|HAVE)_(?:HIP|ROCM)|__HIPCC__|__HIP__|PLATFORM_AMD__)\Z"
-)
 
 
 @remembered
@@ -156,9 +159,13 @@ def _resolve(
     for each in searched:
         path = posixpath.normpath(posixpath.join(each, written))
         if not path.startswith("../") and project.exists(path):
-            return path
-    # A project may hold a copy of a GPU runtime's headers, or a stand-in for them that only some builds read.
-    is_guessed = include_path is None and "." in written and not written.startswith(_RUNTIME_HEADERS)
+            is_linked = project.is_behind_link(path)  # as a build's `include/app -> ../src` is
+            return (
+                os.path.relpath(os.path.realpath(f"{project.root}/{path}"), project.root)
+                if is_linked
+                else path
+            )
+    is_guessed = include_path is None and "." in written and not _SYSTEM_HEADER.match(opener + name)
     return _nearest_ending_in(project, folder, written) if is_guessed else None
 
 

@@ -19,7 +19,7 @@ _EXTENSIONS = rb"\.(?:hip|cu|cuh|cpp|cxx|cc|c|hpp|hxx|hh|h|inl|o)(?![\w.])"
 _VARIABLE = r"\$\{[^{}]*\}|\$\([\w.]*\)|\$\w+|\{[^{}]*\}|@\w+@"
 _PATH_BEFORE = re.compile(rb"(?:%b|[\w./*+-])*\Z" % _VARIABLE.encode())
 _OWN_FOLDER = re.compile(r"\A\$\{CMAKE_CURRENT_(?:SOURCE|LIST)_DIR\}/")
-_VENDOR_WORDS = usual_cases(b"hip", b"roc", b"amd", b"gfx", b"cuda", b"nvcc")
+_VENDOR_WORDS = usual_cases(b"hip", b"roc", b"amd", b"gfx", b"vega", b"navi", b"cuda", b"nvcc")
 _IS_OFF = re.compile(r"(?i),\s*(?:0|no|off|false)?\s*\)\s*\Z|\(\s*,")
 _COMPILES = {
     Vendor.AMD: re.compile(
@@ -29,7 +29,7 @@ _COMPILES = {
     Vendor.NVIDIA: re.compile(rb"(?i:nvcc)|(?<![\w/-])CUDA(?:Toolkit|Extension)?\b|cuda_add_"),
 }
 _SPEAKS_OF_AMD = re.compile(
-    rb"(?i)(?<![a-z])(?:hip(?:cc|ify|sycl)?|rocm|amd(?:gpu|gcn|clang)?(?!64)|gfx\d+)(?![a-z])"
+    rb"(?i)(?<![a-z])(?:hip(?:cc|ify|sycl)?|rocm|amd(?:gpu|gcn|clang)?(?!64)|(?:gfx|vega|navi)\d+)(?![a-z])"
 )
 
 
@@ -75,7 +75,8 @@ def mentions_of(project: Project, path: str) -> Iterator[SourceMention]:
     name = posixpath.basename(path)
     by_name, wildcards = _in_build_files(project)
     named = (*by_name.get(name, ()), *by_name.get(f"{name.rpartition('.')[0]}.o", ()))
-    yield from (each for each in (*named, *wildcards.get(_extension(name), ())) if each.may_be(path))
+    fitting = (*named, *wildcards.get(_extension(name), ()), *wildcards.get("*", ()))
+    yield from (each for each in fitting if each.may_be(path))
     # A script's wildcard is as likely to be for a formatter as for a compiler.
     yield from (each for each in _in_scripts(project).get(name, ()) if each.may_be(path))
 
@@ -167,14 +168,20 @@ def _folders_with_lists(project: Project) -> set[str]:
 
 
 def _mentions(project: Project, paths: Iterable[str]) -> Iterator[SourceMention]:
-    for source in project.search_in((b".hip", b".cu", b".c", b".h", b".o"), paths):
+    for source in project.search_in((b".hip", b".cu", b".c", b".h", b".o", b"DIRECTORY"), paths):
         text = uncommented(source)
+        # A library's headers are for its users to include.
+        for folder in re.finditer(rb'install\s*\(\s*DIRECTORY\s+"?([^\s")]*[\w-])/?["\s]', text):
+            yield _mention(source, folder.start(1), folder[1] + b"/*")
         for extension in re.finditer(_EXTENSIONS, text):
             start = extension.start()
             before = _PATH_BEFORE.search(text, max(0, start - 200), start)
             if before and before[0]:
-                written = re.sub(_VARIABLE, "$", _OWN_FOLDER.sub("", decode(before[0] + extension[0])))
-                yield SourceMention(written, source, before.start())
+                yield _mention(source, before.start(), before[0] + extension[0])
+
+
+def _mention(source: Source, offset: int, path: bytes) -> SourceMention:
+    return SourceMention(re.sub(_VARIABLE, "$", _OWN_FOLDER.sub("", decode(path))), source, offset)
 
 
 @remembered

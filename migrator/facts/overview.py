@@ -1,7 +1,7 @@
 """The facts of a whole project, or of one file, in words: for the summary and for `--show-settings`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from migrator.config.patterns import matches
@@ -114,8 +114,25 @@ def kokkos_read(project: Project) -> Fact[VersionRange | None]:
     return Fact(value if found.is_decided else None, cited[0] if cited else found.evidence, Standing.READ)
 
 
-def idle_amd_sources(project: Project) -> list[str]:
-    """The patterns that match no file. A slip in one would turn the wave rules off in silence."""
+def gaps_in_given_facts(project: Project) -> Iterator[str]:
+    """Where the user's facts turn the wave rules off, perhaps by mistake."""
+    for pattern in _idle_amd_sources(project):
+        yield f"`{pattern}` in amd-sources matches no file. Write it from the project's root."
+    if not project.settings.compile_commands or not (database := compile_database(project)):
+        return
+    if not any(command.is_for_amd for commands in database.commands.values() for command in commands):
+        yield f"No command in {database.place} compiles for AMD. Write it from a build for AMD's GPUs."
+    elif not project.settings.amd_sources and _has_hip(project.paths()) and not _has_hip(database.commands):
+        # Bear does not know that extension, and leaves those files out.
+        yield f"{database.place} lists no .hip file. If the build compiles any, add --amd-sources '*.hip'."
+
+
+def _has_hip(paths: Iterable[str]) -> bool:
+    return any(path.endswith(".hip") for path in paths)
+
+
+def _idle_amd_sources(project: Project) -> list[str]:
+    """The patterns that match no file."""
     patterns = (pattern.removeprefix("!") for pattern in project.settings.amd_sources)
     return [pattern for pattern in patterns if not any(matches(path, pattern) for path in project.paths())]
 

@@ -7,7 +7,6 @@ import textwrap
 from collections.abc import Iterator
 
 from migrator.facts.amd_sources import built_for_amd
-from migrator.facts.build_folders import folders_above
 from migrator.facts.compile_database import compile_database
 from migrator.facts.fact import Fact, Standing
 from migrator.facts.gpu_targets import assumed_gpus, given_gpus, gpus_by_folder
@@ -24,6 +23,12 @@ _HEAD = (
     "current. `migrate --show-settings` prints what is in force."
 )
 _WIDTH = 100
+
+# What `patterns.is_chosen` may answer for a file.
+type _Answers = tuple[bool | None, ...]
+_CHOSEN: _Answers = (True,)
+_TAKEN_OUT: _Answers = (False,)
+_NOT_CHOSEN: _Answers = (False, None)
 
 
 def render_first_settings(project: Project) -> str:
@@ -76,33 +81,43 @@ def _amd_sources(project: Project) -> str:
 
 
 def _patterns_for_database(project: Project) -> list[str]:
-    """Few patterns that choose the same compiled files as the database does."""
-    paths = (path for path in project.paths_by_language().get(Language.CPP, ()) if not is_header(path))
-    verdicts = {
-        each.path: built_for_amd(project, each).fact for each in filter(None, map(project.source, paths))
-    }
-    built = [path for path, fact in verdicts.items() if fact and fact.value]
-    others = [path for path, fact in verdicts.items() if not (fact and fact.value)]
-    chosen = _widest_cover(built, others)
-    # Without the database, HIP code that this build leaves out would count by its own text.
-    settings = project.settings._replace(compile_commands="", amd_sources=())
-    plain = Project(project.root, settings)
-    strays = [
-        each.path for each in filter(None, map(plain.source, others)) if not built_for_amd(plain, each).doubt
+    """Few patterns that choose the same compiled files as the database does. Headers follow from those."""
+    without_facts = Project(project.root, project.settings._replace(compile_commands="", amd_sources=()))
+    by_extension: dict[str, dict[str, _Answers]] = {}
+    for path in project.paths_by_language().get(Language.CPP, ()):
+        if not is_header(path) and (source := project.source(path)):
+            if built_for_amd(project, source).is_established:
+                answers = _CHOSEN
+            else:
+                counts_by_itself = built_for_amd(without_facts, source).is_established
+                answers = _TAKEN_OUT if counts_by_itself else _NOT_CHOSEN
+            by_extension.setdefault(os.path.splitext(path)[1], {})[path] = answers
+    return [
+        pattern for extension, files in by_extension.items() for pattern in _cover("", extension, files)[None]
     ]
-    return [*chosen, *(f"!{pattern}" for pattern in _widest_cover(strays, built))]
 
 
-def _widest_cover(wanted: list[str], unwanted: list[str]) -> list[str]:
-    """Patterns for all the wanted files and none of the others. A header is left to its includers."""
-    mixed_kinds = {(folder, os.path.splitext(path)[1]) for path in unwanted for folder in folders_above(path)}
-    patterns = set()
-    for path in wanted:
-        extension = os.path.splitext(path)[1]
-        clean = [folder for folder in folders_above(path) if (folder, extension) not in mixed_kinds]
-        below = f"{glob.escape(clean[-1])}/".lstrip("/") if clean else ""
-        patterns.add(f"/{below}*{extension}" if clean else f"/{glob.escape(path)}")
-    return sorted(patterns)
+def _cover(folder: str, extension: str, files: dict[str, _Answers]) -> dict[bool | None, list[str]]:
+    """The fewest patterns for a folder's files, for each answer that earlier patterns may give them all."""
+    by_subfolder: dict[str, dict[str, _Answers]] = {}
+    own: dict[str, _Answers] = {}
+    for path, answers in files.items():
+        name, is_deeper, _ = path.removeprefix(folder).partition("/")
+        (by_subfolder.setdefault(f"{folder}{name}/", {}) if is_deeper else own)[path] = answers
+    inner = [_cover(subfolder, extension, inside) for subfolder, inside in by_subfolder.items()]
+
+    def one_by_one(earlier: bool | None) -> list[str]:
+        wrong = {path: answers for path, answers in own.items() if earlier not in answers}
+        patterns = [_pattern(glob.escape(path), True in answers) for path, answers in wrong.items()]
+        return patterns + [pattern for cover in inner for pattern in cover[earlier]]
+
+    wildcard = f"{glob.escape(folder)}*{extension}"
+    all_at_once = [[_pattern(wildcard, answer), *one_by_one(answer)] for answer in (True, False)]
+    return {earlier: min(one_by_one(earlier), *all_at_once, key=len) for earlier in (None, True, False)}
+
+
+def _pattern(path: str, is_chosen: bool) -> str:
+    return f"/{path}" if is_chosen else f"!/{path}"
 
 
 def _others(project: Project) -> Iterator[str]:

@@ -1,6 +1,7 @@
 import pytest
 
 from migrator.config.patterns import matches
+from migrator.config.validation import kokkos_version
 
 
 @pytest.mark.parametrize(
@@ -12,6 +13,7 @@ from migrator.config.patterns import matches
         ("a/b", "a/b/c.sh", "x/a/b/c.sh"),
         ("./a", "a/c.sh", "x/a/c.sh"),
         ("/a", "a", "x/a"),
+        ("./*.cu", "a/b.cu", "a/b.cuh"),
         ("a/**", "a/b/c.sh", "ab/c.sh"),
         ("**/gen/*.h", "gen/a.h", "regen/a.h"),
         ("a/**/c.sh", "a/c.sh", "a/bc.sh"),
@@ -46,6 +48,20 @@ def test_select_on_the_command_line_replaces_the_choice_in_the_file(box):
     assert box.places("--select", "old-word") == ["a.sh:1"]
 
 
+def test_excludes_and_ignores_of_the_flags_add_to_those_of_the_file(box):
+    box.write({".migrate.toml": 'exclude = ["a"]\nignore = ["faulty"]'})
+    (project,) = box.report("--show-settings", "--exclude", "b", "--ignore", "old-word")["projects"]
+    assert project["settings"]["exclude"] == {"value": ["b", "a"], "place": "--exclude, .migrate.toml"}
+    assert project["settings"]["ignore"]["value"] == ["faulty", "old-word"]
+
+
+@pytest.mark.parametrize(
+    ("written", "read"), [("4.3", "4.3"), ("4.3:", "4.3"), ("4.3:4.7", "4.3:4.7"), (":4.7", "3.0:4.7")]
+)
+def test_ranges_as_spack_writes_them(written, read):
+    assert kokkos_version(written) == read
+
+
 def test_per_file_settings(box):
     settings = """
         kokkos-version = "4.2"
@@ -70,6 +86,11 @@ def test_per_file_settings(box):
         ('ignore = "old-word"', "ignore: expected a list"),
         ('per-file-ignores = { a = ["oldword"] }', "did you mean `old-word`"),
         ('per-file-kokkos-version = { a = "new" }', "no Kokkos version"),
+        ('kokkos-version = "4.7:4.3"', "write the older release first"),
+        ('rocm-version = "60200000"', "no ROCm version"),
+        ('rocm-version = "6.2:24.04"', "there is no ROCm 24.04"),
+        ('gpu-targets = ["gfx90a;gfx94"]', "unknown GPU target `gfx94`"),
+        ('amd-sources = "src"', "amd-sources: expected a list"),
         ('kernels-dir = "../x"', "below the project's root"),
         ('comments = "no"', "true or false"),
         ("\nselect = ]", "line 2"),
