@@ -24,6 +24,7 @@ _KERNEL = """__global__ void sum%d(float* p) {
   if ((threadIdx.x & (warpSize - 1)) == 0) atomicAdd(p, v);
 }
 """
+_HOOK = ("--hook", "--force-exclude")
 _SHORT_RUNS = 5  # times more runs for what takes milliseconds
 
 
@@ -84,9 +85,9 @@ class Benchmark:
             for name, text in _PROBES.values():
                 (folder / name).write_text(text)
             commit_all(folder)
-            cases.append(self.migrate(f"{place}, no finding", folder, "--force-exclude", *quiet))
+            cases.append(self.migrate(f"{place}, no finding", folder, *_HOOK, *quiet))
             cases += [
-                self.migrate(f"{place}, a {kind} finding", folder, "--force-exclude", name, *quiet[1:])
+                self.migrate(f"{place}, a {kind} finding", folder, *_HOOK, name, *quiet[1:])
                 for kind, (name, _) in _PROBES.items()
             ]
         self.table("ten files", cases, self.runs * _SHORT_RUNS)

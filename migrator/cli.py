@@ -1,6 +1,5 @@
 """The `migrate` command: its flags."""
 
-import gc
 import os
 import sys
 from collections.abc import Callable
@@ -16,6 +15,7 @@ from migrator.outcome import Mode
 from migrator.registry import known_rules
 from migrator.report import FORMATS, Detail, console
 from migrator.run import Request
+lazy from migrator.hook import with_dependents
 
 _MODES = {"diff": Mode.DIFF, "fix": Mode.FIX, "write_baseline": Mode.WRITE_BASELINE}
 _EXCLUSIVE = {
@@ -23,7 +23,6 @@ _EXCLUSIVE = {
     "show_settings": (*_MODES, "output_file"),
     "quiet": ("all_notes",),
 }
-_MOST_PATHS_REPEATED = 8  # a hook passes thousands
 _LISTS = ("gpu_targets", "amd_sources", "select", "ignore", "exclude")
 _FACTS = ("kokkos_version", "rocm_version", "compile_commands")
 _REPEATED = (*_FACTS, *_LISTS, "force_exclude", "config", "baseline", "no_comments")
@@ -72,6 +71,7 @@ def _is_dashed_file(argument: str) -> bool:
 @_list("--ignore", "RULES", "Do not run these rules.", shell_complete=_complete_rule)
 @_list("--exclude", "PATTERNS", "Leave out these files and folders.")
 @_flag("--force-exclude", "Apply the excludes to paths that are given by name, too.")
+@_flag("--hook", "For a git hook: also check the files in which the staged changes cause a finding.")
 @click.option("--config", type=click.Path(dir_okay=False), help="Read this settings file instead.")
 @click.option("--baseline", type=click.Path(dir_okay=False), help="Pass over the findings in this file.")
 @_flag("--write-baseline", "Record today's findings in the baseline.")
@@ -105,16 +105,11 @@ def main(**given: Any) -> None:
         raise click.UsageError(f"--show-settings has no {given['output_format']} format.")
     if given["statistics"] and given["output_format"] not in ("full", "concise", "json"):
         raise click.UsageError(f"--statistics has no {given['output_format']} format.")
-    # A run keeps most of what it makes, so collecting is mostly wasted.
-    gc.set_threshold(40_000, 5)
     try:
         status = _dispatch(given)
-    except KeyboardInterrupt:
-        status = commands.INTERRUPTED
     except Exception as error:
         console.complain(describe_with_file(error))
         status = commands.FAILED
-    gc.freeze()  # spares the last collection, at exit
     sys.exit(status)
 
 
@@ -133,6 +128,11 @@ def _dispatch(given: dict[str, Any]) -> int:
         return commands.show_settings(request, given["output_format"])
     if given["init"]:
         return commands.init(request)
+    if given["hook"]:
+        request = with_dependents(request)
+        given["paths"] = request.paths
+    elif not request.paths:
+        request = request._replace(paths=(".",))
     detail = Detail.QUIET if given["quiet"] else Detail.ALL_NOTES if given["all_notes"] else Detail.USUAL
     output = commands.Output(
         given["output_format"],
@@ -175,5 +175,4 @@ def _arguments_to_repeat(given: dict[str, Any]) -> list[str]:
         if value := given[name]:
             arguments.append(_spelled(name))
             arguments += [] if value is True else [",".join(value) if name in _LISTS else value]
-    paths = given["paths"] if len(given["paths"]) <= _MOST_PATHS_REPEATED else ()
-    return arguments + [f"./{path}" if path.startswith("-") else path for path in paths]
+    return arguments + commands.paths_to_repeat(given["paths"])

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from migrator import report
@@ -23,21 +24,27 @@ lazy from migrator.report.first_settings import render_first_settings
 lazy from migrator.report.patch import render_patch
 lazy from migrator.report.show_settings import render_settings
 
-CLEAN, FINDINGS, FAILED, INTERRUPTED = 0, 1, 2, 130
+CLEAN, FINDINGS, FAILED = 0, 1, 2
+_MOST_PATHS_REPEATED = 8  # a hook passes thousands
 
 
 class Output(NamedTuple):
-    format: str
-    statistics: bool
-    detail: report.Detail
-    exit_zero: bool
-    exit_non_zero_on_fix: bool
-    arguments: list[str]  # those that the command to run next must repeat
+    format: str = "full"
+    statistics: bool = False
+    detail: report.Detail = report.Detail.USUAL
+    exit_zero: bool = False
+    exit_non_zero_on_fix: bool = False
+    arguments: Sequence[str] = ()  # those that the command to run next must repeat
+
+
+def paths_to_repeat(paths: Sequence[str]) -> list[str]:
+    few = paths if len(paths) <= _MOST_PATHS_REPEATED else ()
+    return [f"./{path}" if path.startswith("-") else path for path in few]
 
 
 def check(request: Request, output: Output) -> int:
     outcome = run(request)
-    summary = summarise(outcome, output.arguments)
+    summary = summarise(outcome, list(output.arguments))
     diffing = request.mode is Mode.DIFF
     stream = sys.stderr if diffing else sys.stdout
     colour = console.wants_colour(stream) and (diffing or not request.output_file)

@@ -13,7 +13,7 @@ from migrator.languages import Language, language_by_content, language_by_name, 
 from migrator.registry import UNUSED_SUPPRESSION, Rule, known_rules
 from migrator.search import Words, search_for
 from migrator.source import Source
-from migrator.suppression import EVERY_RULE, Suppression, suppressions
+lazy from migrator.suppression import EVERY_RULE, Suppression, suppressions
 
 _FREE_TEXT = (Language.TEXT, Language.DOC, Language.JSON)
 

@@ -8,8 +8,8 @@ from migrator.baseline import Key
 from migrator.facts.overview import ShownFact
 from migrator.files.project import Project
 from migrator.findings import Level
-from migrator.fix.splices import Rewrite
 from migrator.linter import Diagnostic
+lazy from migrator.fix.splices import Rewrite
 
 
 class Mode(Enum):

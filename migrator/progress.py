@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from time import monotonic
 
-import click
+lazy import click
 
 _PATIENCE = 1.0  # seconds
 

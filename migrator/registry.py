@@ -8,7 +8,7 @@ Every run imports every rule. So a rule imports all but its triggers with `lazy 
 loaded only when a file holds one of the triggers.
 """
 
-import pkgutil
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from importlib import import_module
@@ -54,8 +54,9 @@ def known_rules() -> dict[str, Rule]:
 
 @cache
 def all_rules() -> dict[str, Rule]:
-    modules = pkgutil.iter_modules(import_module(_PACKAGE).__path__)
-    rules = (_load(module.name) for module in modules if not module.name.startswith("_"))
+    # pkgutil would do this too, but it imports `inspect`, which slows each hook run by a tenth.
+    files = sorted(file for folder in import_module(_PACKAGE).__path__ for file in os.listdir(folder))
+    rules = (_load(file.removesuffix(".py")) for file in files if file.endswith(".py") and file[0].isalpha())
     return {rule.name: rule for rule in rules}
 
 

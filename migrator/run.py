@@ -30,6 +30,7 @@ class Request(NamedTuple):
     flags: Settings  # what the command line says
     config: str | None
     output_file: str | None
+    remarks: tuple[str, ...] = ()  # for the summary
 
     def settings_for(self, root: str) -> Settings:
         return load_settings(root, self.config, known_rules()).with_flags(self.flags)
@@ -40,11 +41,11 @@ def run(request: Request) -> Outcome:
         raise MigrateError(
             f"--output-file would overwrite {request.output_file}; give the report a name of its own"
         )
-    targets = Targets(request.paths or (".",), request.settings_for)
+    targets = Targets(request.paths, request.settings_for)
     if request.flags.baseline and len(targets.scopes) > 1:
         raise MigrateError("--baseline is for one project, and these paths lie in several")
     outcome = Outcome(request.mode)
-    outcome.remarks += targets.remarks
+    outcome.remarks += [*request.remarks, *targets.remarks]
     outcome.failures += map(describe_with_file, targets.unreadable)
     # A fault in any project's baseline comes out before a file is written.
     for each in [_ProjectRun(request, scope, outcome) for scope in targets.scopes.values()]:

@@ -12,10 +12,10 @@ from migrator.files.project import Project
 from migrator.files.selection import Scope
 from migrator.files.vendored import vendored_root
 from migrator.findings import Edit, Fix, Level
-from migrator.fix.splices import touched_paths
 from migrator.linter import Checker, Diagnostic
 from migrator.progress import with_progress
-from migrator.suppression import suppressions
+lazy from migrator.fix.splices import touched_paths
+lazy from migrator.suppression import suppressions
 
 _UTF16 = "is UTF-16, which is not edited: save it as UTF-8"
 

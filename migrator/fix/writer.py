@@ -5,12 +5,12 @@ first, and a journal lists them while they are renamed, so that the next run can
 """
 
 import fcntl
-import json
 import os
-import shutil
 import signal
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+lazy import json
+lazy import shutil
 
 from migrator.baseline import digest
 from migrator.errors import MigrateError

@@ -1,6 +1,6 @@
 """Keeps what comes from a project's files and file names from acting as anything but text."""
 
-import click
+lazy import click
 
 from migrator.source import encode
 

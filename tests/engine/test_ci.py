@@ -24,26 +24,40 @@ def project(box):
     return box.write({"build.sh": OLD}).commit()
 
 
-def test_the_hooks_installed_by_pre_commit_from_a_git_url(project, tmp_path):
-    tool = Sandbox(tmp_path / "tool")
+@pytest.fixture(scope="module")
+def hook_repository(tmp_path_factory):
+    """This project in a repository of its own. pre-commit installs it once, into a folder beside it."""
+    tool = Sandbox(tmp_path_factory.mktemp("hooks") / "tool")
     for name in ("migrator", "rules"):
         shutil.copytree(CHECKOUT / name, tool.root / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", ".pre-commit-hooks.yaml"):
         shutil.copy(CHECKOUT / name, tool.root)
-    config = snippet("pre-commit").replace("REPOSITORY_URL", tool.root.as_uri())
-    config = config.replace("REVISION", tool.commit().git("rev-parse", "HEAD"))
+    return tool.commit()
+
+
+@pytest.fixture
+def commit(project, hook_repository):
+    """Commits everything with one of the hooks, which pre-commit is told to run at each step of a commit."""
+    config = snippet("pre-commit").replace("REPOSITORY_URL", hook_repository.root.as_uri())
+    config = config.replace("REVISION", hook_repository.git("rev-parse", "HEAD"))
+    home = {"PRE_COMMIT_HOME": str(hook_repository.root.parent / "cache")}
+    steps = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit")
+    project.call("pre-commit", "install", *(f"--hook-type={step}" for step in steps), env=home, check=True)
+
+    def commit(hook, message="Change"):
+        project.write({".pre-commit-config.yaml": config.replace("id: migrate", f"id: {hook}")})
+        project.git("add", ".")
+        return project.call("git", "commit", "-m", message, env=home)
+
+    return commit
+
+
+def test_the_hooks_installed_by_pre_commit_from_a_git_url(project, commit):
     off_limits = {"old/a.sh": OLD, "lib/kokkos/a.sh": OLD}
     project.write({**off_limits, ".migrate.toml": 'exclude = ["old"]', "build.sh": f"\n{OLD}"})
     version = "set(Kokkos_VERSION_MAJOR 4)\nset(Kokkos_VERSION_MINOR 5)\nset(Kokkos_VERSION_PATCH 0)\n"
     project.write({f"lib/kokkos/{KOKKOS}": "", "lib/kokkos/CMakeLists.txt": version})
-    home = {"PRE_COMMIT_HOME": str(tmp_path / "cache")}
 
-    def commit(hook):
-        project.write({".pre-commit-config.yaml": config.replace("id: migrate", f"id: {hook}")})
-        project.git("add", ".")
-        return project.call("git", "commit", "-m", "Change", env=home)
-
-    project.call("pre-commit", "install", env=home, check=True)
     refused = commit("migrate")
     assert "build.sh:2:" in refused.stderr
     assert (refused.returncode, project.read("build.sh")) == (1, f"\n{OLD}")
@@ -51,6 +65,23 @@ def test_the_hooks_installed_by_pre_commit_from_a_git_url(project, tmp_path):
     assert project.read("build.sh").endswith(NEW)
     assert commit("migrate").returncode == 0
     assert {name: project.read(name) for name in off_limits} == off_limits
+
+
+@pytest.mark.parametrize("hook", ["migrate", "migrate-fix"])
+def test_the_hooks_run_once_and_leave_the_commit_message_alone(project, commit, hook):
+    message = f"Stop using this\n\n{OLD.strip()}"
+    done = commit(hook, message)
+    assert (done.returncode, done.stderr.count("migrate")) == (0, 1)
+    assert project.git("log", "-1", "--format=%B") == message
+
+
+@pytest.mark.parametrize("hook", ["migrate", "migrate-fix"])
+def test_the_hooks_run_for_a_commit_that_only_deletes_a_pin(project, commit, hook):
+    project.write({".migrate.toml": 'kokkos-version = "4.1"'})
+    assert commit(hook).returncode == 0
+    (project.root / ".migrate.toml").unlink()
+    assert commit(hook).returncode == 1
+    assert project.read("build.sh").endswith(NEW if hook == "migrate-fix" else OLD)
 
 
 @pytest.mark.parametrize(

@@ -153,10 +153,11 @@ def test_kernels_are_installed_but_never_over_a_changed_file(box):
     assert UMBRELLA in done.stderr
 
 
-def test_a_run_with_no_hit_loads_no_parser(tmp_path):
+@pytest.mark.parametrize("flags", ["", "--hook --force-exclude"])
+def test_a_run_with_no_hit_loads_no_parser_and_no_click(tmp_path, flags):
     box = Sandbox(tmp_path / "project", REAL_RULES)
     box.write({"a.cpp": "int main() {}", "b.py": "x = 1", "c.sh": "ls"}).commit()
-    done = box.migrate("a.cpp", "b.py", "c.sh", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    done = box.migrate(*flags.split(), "a.cpp", "b.py", "c.sh", env={"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert (done.returncode, "click" in imported) == (0, True)
-    assert not imported & {"libcst", "tree_sitter"}
+    assert (done.returncode, "hyperscan" in imported) == (0, True)
+    assert not imported & {"click", "libcst", "tree_sitter"}

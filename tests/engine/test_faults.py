@@ -145,6 +145,38 @@ def test_a_closed_pipe_ends_quietly(box):
     assert (done.returncode, done.stderr) == (0, "")
 
 
+@pytest.mark.parametrize("closed", [">&-", "2>&-", "<&- >&- 2>&-"])
+@pytest.mark.parametrize(
+    ("flags", "status"),
+    [("", 1), ("--fix", 0), ("--diff", 1), ("--list-rules", 0), ("--help", 0), ("none", 2)],
+)
+def test_a_closed_stream_changes_nothing_else(box, closed, flags, status):
+    done = box.write({"a.sh": "OLD"}).call("sh", "-c", f'"$@" {flags} {closed}', "sh", *box.command)
+    assert (done.returncode, box.read("a.sh")) == (status, "NEW" if flags == "--fix" else "OLD")
+    assert ("Traceback" in done.stderr, "internal error" in done.stderr) == (False, False)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="only Linux has a device that is always full")
+@pytest.mark.parametrize("flags", ["", "--help", "--version"])
+def test_output_to_a_full_disk_fails_in_one_line(box, flags):
+    with open("/dev/full", "wb") as full:
+        done = box.write({"a.sh": "OLD"}).migrate(*flags.split(), stdout=full)
+    assert (done.returncode, done.stderr) == (2, "migrate: no space left on device\n")
+
+
+@pytest.mark.parametrize("file", ["signal.py", "click/core.py", "migrator/run.py", "old_word.py"])
+def test_ctrl_c_during_an_import_ends_quietly(box, file):
+    interrupt = f"""
+import sys
+def interrupt(event, details):
+    if event == "exec" and details[0].co_filename.endswith({file!r}):
+        os.kill(os.getpid(), {int(signal.SIGINT)})
+sys.addaudithook(interrupt)
+"""
+    done = box.write({"a.sh": "OLD"}).migrate("--fix", env={"SABOTAGE": interrupt})
+    assert (done.returncode, done.stdout, done.stderr, box.read("a.sh")) == (130, "", "", "OLD")
+
+
 def test_nothing_from_the_project_is_run(tmp_path):
     box = Sandbox(tmp_path / "project", REAL_RULES)
     trap = "open('sprung', 'w')\nargs = ['-DKokkos_ARCH_VEGA90A=ON']\n"
