@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test check docs
+.PHONY: demo test test-sycl check docs
 
 # Shows the fix for the bundled example, and writes nothing. Exit status 1 means that there is a diff.
 demo: .venv/installed
@@ -10,6 +10,14 @@ demo: .venv/installed
 
 test: .venv/installed-dev
 	pytest
+
+# Installs Intel's SYCL compiler and CPU device (3 GB, under Intel's licence), unless SYCL_PREFIX has them.
+SYCL_PREFIX ?= $(CURDIR)/build/sycl
+test-sycl: .venv/installed-dev
+	test -x $(SYCL_PREFIX)/bin/icpx || micromamba create --yes --quiet --prefix $(SYCL_PREFIX) \
+		--channel conda-forge dpcpp_impl_linux-64=2025.3.2 intel-opencl-rt=2025.3.2
+	LD_LIBRARY_PATH=$(SYCL_PREFIX)/lib OCL_ICD_VENDORS=$(SYCL_PREFIX)/etc/OpenCL/vendors \
+		KERNEL_TESTS_SYCL=$(SYCL_PREFIX)/bin/icpx pytest tests/kernels/on_sycl.py
 
 check: .venv/installed-dev
 	ruff check .
