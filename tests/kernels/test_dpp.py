@@ -1,7 +1,7 @@
 """The interpreter's DPP, judged by code that is not the kernel set's.
 
-LLVM's atomic optimizer turns an atomic on one address into a scan or a reduction by DPP. If the interpreter and
-the kernel set shared a wrong idea of DPP, these would still fail.
+LLVM's atomic optimizer turns an atomic on one address into a scan or a reduction by DPP. If the interpreter
+and the kernel set shared a wrong idea of DPP, these would still fail.
 """
 
 import re

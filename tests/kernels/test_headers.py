@@ -82,6 +82,9 @@ def test_size_is_a_constant_in_device_code(target, width):
         "template <int> void tile(); void choose() { tile<gfx_wave::size()>(); }",
         "int choose() { if constexpr (gfx_wave::size() == 64) return 1; return 0; }",
         "constexpr int lanes = gfx_wave::size();",
+        "int lanes = gfx_wave::size();",
+        "struct tile { int lanes = gfx_wave::size(); }; int lanes() { return tile().lanes; }",
+        "struct tile { float cells[gfx_wave::size()]; };",
         "void launch() { kernel<<<1, gfx_wave::size()>>>(); }",
         "__host__ __device__ int either() { return gfx_wave::size(); } int lanes() { return either(); }",
     ],
@@ -91,7 +94,7 @@ def test_host_code_cannot_call_size(mistake):
     with pytest.raises(
         CompileError, match=r"must_call_query_size|No constant here|matching function .* 'tile'"
     ):
-        check_host(source, "gfx942", [LIBRARY, STAND_IN])
+        check_host(source, "gfx942", [LIBRARY, STAND_IN], generate_code=True)
 
 
 def test_host_call_of_size_is_told_what_to_call():

@@ -32,9 +32,10 @@ def compile_device(source, target, include_dirs=(), flags=()):
     return _clang(source, include_dirs, [*_hip(target), "--cuda-device-only", "-O2", "-S", "-o", "-", *flags])
 
 
-def check_host(source, target, include_dirs=(), flags=()):
+def check_host(source, target, include_dirs=(), flags=(), generate_code=False):
     """Compile the host pass, which raises CompileError or does nothing."""
-    _clang(source, include_dirs, [*_hip(target), "--cuda-host-only", "-fsyntax-only", *flags])
+    stage = ["-S", "-o", "-"] if generate_code else ["-fsyntax-only"]
+    _clang(source, include_dirs, [*_hip(target), "--cuda-host-only", *stage, *flags])
 
 
 def compile_opencl(source, target, include_dirs=(), flags=()):

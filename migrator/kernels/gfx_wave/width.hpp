@@ -58,7 +58,9 @@ template <class = void>
 __attribute__((host, device, unavailable("host code must call query_size(), or use max_size"))) int size();
 #elif GFX_WAVE_HIP
 namespace detail {
-GFX_WAVE_DEVICE int host_code_must_call_query_size() { return GFX_WAVE_PASS_LANES; }
+// `device` stops a call from a function, and `error` one from the initializer of a global.
+__attribute__((device, error("host code must call query_size(), or use max_size")))
+int host_code_must_call_query_size();
 }  // namespace detail
 
 // What host and host-device code finds in the host pass; the host cannot call it. If it were a constant,

@@ -7,7 +7,7 @@ from .threads import groups, integers
 THREADS = 150
 POSITIONS = np.arange(THREADS)
 
-# The number of each thread's set: whole waves, the tails of loops, scattered lanes, and a few lanes far apart.
+# Each thread's set: whole waves, the tails of loops, scattered lanes, and a few lanes far apart.
 PATTERNS = [
     np.ones(THREADS),
     *(length > POSITIONS for length in (1, 21, 32, 47, 85)),

@@ -1,4 +1,4 @@
-"""Reductions and scans with a user's own types and operators. They have no twins: the width is tested elsewhere."""
+"""Reductions and scans with a user's own types and operators. These kernels have no twins."""
 
 import numpy as np
 from numpy.testing import assert_array_equal

@@ -1,4 +1,4 @@
-"""DPP (data-parallel primitives) and permlane: operands that come from another lane, with no trip through LDS.
+"""DPP (data-parallel primitives) and permlane: operands from another lane, with no trip through LDS.
 
 A row is 16 lanes, and a bank is 4 lanes of a row.
 """
