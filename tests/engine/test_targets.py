@@ -39,7 +39,7 @@ def test_the_root_is_the_same_from_anywhere(box, top, cwd, path):
 
 
 def test_a_worktree_under_the_variables_of_a_git_hook(box):
-    box.write(VERSIONED).commit().git("worktree", "add", "-q", "../second")
+    box.write(VERSIONED).commit().git("worktree", "add", "../second")
     hook = {"GIT_DIR": box.git("rev-parse", "--git-dir", cwd="../second")}
     (finding,) = box.report(cwd="../second/src", env=hook)["findings"]
     assert (finding["path"], "4.1" in finding["message"]) == ("deep/a.sh", True)
