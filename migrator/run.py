@@ -61,10 +61,16 @@ def run(request: Request) -> Outcome:
 def _add_facts(outcome: Outcome, scope: Scope) -> None:
     """A hook that finds nothing must feel instant, so it does not search the project just for the summary."""
     project = scope.project
-    is_worth_a_search = scope.has_folders or bool(outcome.left)
-    outcome.facts = project_facts(project) if is_worth_a_search else given_facts(project)
-    if is_worth_a_search:
-        outcome.remarks += gaps_in_given_facts(project)
+    outcome.facts = given_facts(project)
+    if not scope.has_folders and not outcome.left:
+        return
+    if outcome.mode is Mode.FIX and outcome.rewrites:  # a fix may have moved the lines that are cited
+        project = project.with_edits({path: rewrite.new for (_, path), rewrite in outcome.rewrites.items()})
+    try:
+        outcome.facts = project_facts(project)
+    except MigrateError as error:  # no rule needed them, or it would have failed too
+        outcome.remarks.append(f"The facts of the build cannot all be read: {error}.")
+    outcome.remarks += gaps_in_given_facts(project)
 
 
 def _is_a_source(file: str, inputs: Iterable[str]) -> bool:

@@ -89,16 +89,24 @@ def build_folder(project: Project, path: str) -> str | None:
     return next((folder for folder in folders_above(path) if folder in _main_folders(project)), None)
 
 
+def folder_served(project: Project, path: str) -> str:
+    """A file in `cmake/` or `ci/` serves the build above it, and a script beside sources serves those."""
+    folder = posixpath.dirname(path)
+    if folder in _folders_with_sources(project) and language_by_name(path) in (Language.SHELL, Language.MAKE):
+        return folder
+    return build_folder(project, path) or ""
+
+
+@remembered
+def _folders_with_sources(project: Project) -> set[str]:
+    return {path.rpartition("/")[0] for path in project.paths_by_language().get(Language.CPP, ())}
+
+
 @remembered
 def paths_by_folder_served(project: Project) -> dict[str, list[str]]:
-    """A file in `cmake/` or `ci/` serves the build above it, and a script beside sources serves those."""
-    with_sources = {posixpath.dirname(path) for path in project.paths_by_language().get(Language.CPP, ())}
     found: dict[str, list[str]] = {}
     for path in build_paths(project):
-        folder = posixpath.dirname(path)
-        if folder not in with_sources or language_by_name(path) not in (Language.SHELL, Language.MAKE):
-            folder = build_folder(project, path) or ""
-        found.setdefault(folder, []).append(path)
+        found.setdefault(folder_served(project, path), []).append(path)
     return found
 
 

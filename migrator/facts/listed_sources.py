@@ -6,7 +6,14 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from migrator.facts.build_folders import build_folder, build_paths, folders_above, is_build_file, uncommented
+from migrator.facts.build_folders import (
+    build_folder,
+    build_paths,
+    folder_served,
+    folders_above,
+    is_build_file,
+    uncommented,
+)
 from migrator.facts.vendor_words import Vendor, vendor_of
 from migrator.files.project import Project
 from migrator.languages import Language
@@ -20,6 +27,7 @@ _VARIABLE = r"\$\{[^{}]*\}|\$\([\w.]*\)|\$\w+|\{[^{}]*\}|@\w+@"
 _PATH_BEFORE = re.compile(rb"(?:%b|[\w./*+-])*\Z" % _VARIABLE.encode())
 _OWN_FOLDER = re.compile(r"\A\$\{CMAKE_CURRENT_(?:SOURCE|LIST)_DIR\}/")
 _VENDOR_WORDS = usual_cases(b"hip", b"roc", b"amd", b"gfx", b"vega", b"navi", b"cuda", b"nvcc")
+_UNKNOWN_FOLDER = re.compile(r"(?<![^/])(?:\.{0,2}|\*+|[^/]*\$[^/]*)/")
 _IS_OFF = re.compile(r"(?i),\s*(?:0|no|off|false)?\s*\)\s*\Z|\(\s*,")
 _COMPILES = {
     Vendor.AMD: re.compile(
@@ -39,6 +47,7 @@ class SourceMention(NamedTuple):
     written: str  # with `$` for each variable
     source: Source
     offset: int
+    folder: str  # the one that its file serves
 
     @property
     def place(self) -> str:
@@ -46,23 +55,23 @@ class SourceMention(NamedTuple):
 
     def is_exactly(self, path: str) -> bool:
         """Whether it names this file when it is read from its own folder, with no guess at a variable."""
-        pattern = posixpath.normpath(posixpath.join(posixpath.dirname(self.source.path), self.written))
+        pattern = posixpath.normpath(posixpath.join(self.folder, self.written))
         return pattern.count("/") == path.count("/") and fnmatchcase(path, pattern)
 
     def may_be(self, path: str) -> bool:
-        """A build may look for a name in any folder, but a bare wildcard stays below its own."""
-        ending = re.split(r"(?<![^/])(?:\.\.?|\*+|[^/]*\$[^/]*)/", self.written)[-1].lstrip("/")
-        if "$" in ending:  # as in `foreach(name add sum)` with `${name}.hip`
-            filled = re.search(
-                "(.*)".join(map(re.escape, ending.split("$"))) + r"\Z", posixpath.basename(path)
-            )
-            return filled is not None and all(map(_words(self.source).__contains__, filled.groups()))
+        """A build may look for a name in any folder below its own. Only a variable or `..` leads out."""
+        *folders, ending = _UNKNOWN_FOLDER.split(self.written)
+        is_bare_wildcard = "/" not in ending and ending.startswith(("*", "$"))
+        may_leave = bool(folders) and not is_bare_wildcard and self.written.startswith(("$", "..", "/"))
+        if not may_leave and self.folder not in folders_above(path):
+            return self.is_exactly(path)
         if ending.endswith(".o"):
             ending = posixpath.basename(ending).removesuffix("o") + "*"
-        is_bare = ending.startswith("*") and "/" not in ending
-        if is_bare and not path.startswith(f"{posixpath.dirname(self.source.path)}/".lstrip("/")):
-            return self.is_exactly(path)
-        return fnmatchcase(f"/{path}", f"*/{ending}")
+        if "$" not in ending:
+            return fnmatchcase(f"/{path}", f"*/{ending}")
+        # As in `foreach(name add sum)` with `${name}.hip`: the value must be a word of the build file.
+        filled = re.search("([^/]*)".join(map(re.escape, ending.split("$"))) + r"\Z", path)
+        return filled is not None and _words(self.source).issuperset(filled.groups())
 
     def vendor(self) -> Vendor | None:
         """The vendor whose build alone this is part of: by the conditions around it, or else by its file."""
@@ -169,19 +178,19 @@ def _folders_with_lists(project: Project) -> set[str]:
 
 def _mentions(project: Project, paths: Iterable[str]) -> Iterator[SourceMention]:
     for source in project.search_in((b".hip", b".cu", b".c", b".h", b".o", b"DIRECTORY"), paths):
-        text = uncommented(source)
+        text, folder = uncommented(source), folder_served(project, source.path)
         # A library's headers are for its users to include.
-        for folder in re.finditer(rb'install\s*\(\s*DIRECTORY\s+"?([^\s")]*[\w-])/?["\s]', text):
-            yield _mention(source, folder.start(1), folder[1] + b"/*")
+        for installed in re.finditer(rb'install\s*\(\s*DIRECTORY\s+"?([^\s")]*[\w-])/?["\s]', text):
+            yield SourceMention(_with_dollars(installed[1] + b"/*"), source, installed.start(1), folder)
         for extension in re.finditer(_EXTENSIONS, text):
             start = extension.start()
             before = _PATH_BEFORE.search(text, max(0, start - 200), start)
             if before and before[0]:
-                yield _mention(source, before.start(), before[0] + extension[0])
+                yield SourceMention(_with_dollars(before[0] + extension[0]), source, before.start(), folder)
 
 
-def _mention(source: Source, offset: int, path: bytes) -> SourceMention:
-    return SourceMention(re.sub(_VARIABLE, "$", _OWN_FOLDER.sub("", decode(path))), source, offset)
+def _with_dollars(path: bytes) -> str:
+    return re.sub(_VARIABLE, "$", _OWN_FOLDER.sub("", decode(path)))
 
 
 @remembered

@@ -17,6 +17,10 @@ CASES = {
     "listed": (True, {LISTS: "add_library(a src/k.hip)", "src/k.hip": ""}),
     "not listed": (Doubt.NOT_REACHED, {LISTS: "add_library(a src/k.hip)", "sketches/k.hip": ""}),
     "listed in a comment": (Doubt.NOT_REACHED, {LISTS: "add_library(a b.hip) # k.hip", "k.hip": ""}),
+    "a namesake in another build": (
+        Doubt.NOT_REACHED,
+        {"a/Makefile": "app: main.hip", "b/Makefile": "app: new.hip", "b/main.hip": ""},
+    ),
     "by a wildcard": (True, {LISTS: "file(GLOB all ${ROOT}/src/*.hip)", "src/k.hip": ""}),
     "by its object": (True, {"Makefile": "app: main.o k.o", "src/k.hip": ""}),
     "by a loop": (True, {LISTS: "foreach(n j k)\nadd_executable(${n} ${n}.hip)\nendforeach()", "k.hip": ""}),
