@@ -60,6 +60,7 @@ def gpu_targets(lists: Iterable[str]) -> tuple[str, ...]:
     for item in (item for text in lists for item in split_targets(text)):
         target = parse_target(item)
         if target is None:
-            raise MigrateError(unknown("GPU target", item, amd_targets()))
+            hint = "" if item.lower().startswith("gfx") else "; write the compiler's name, such as gfx942"
+            raise MigrateError(unknown("GPU target", item, () if hint else amd_targets()) + hint)
         names.append(target.name)
     return tuple(dict.fromkeys(names))

@@ -27,11 +27,13 @@ from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.search import holds, usual_cases
 from migrator.source import Source, decode
-from migrator.syntax.preprocessor import CONDITIONALS, branch_at, code, directives
+from migrator.syntax.preprocessor import CONDITIONALS, branch_at, code, directive_at, directives
 
 _AMD_WORDS = usual_cases(b"hip", b"roc", b"amd", b"gfx", b"vega", b"navi")
 _AMD_HEADER = re.compile(rb"""[<"](?:hip[a-z]*|roc[a-z]+)/|<(?:hip|roc)[a-z_]+\.h""")
-_AMD_NAME = re.compile(rb"hip[A-Z]\w|hipcub::|rocprim::|__builtin_amdgcn_|__AMDGCN_WAVEFRONT_SIZE")
+_AMD_NAME = re.compile(
+    rb"hip(?<![A-Za-z]hip)[A-Z]\w|hipcub::|rocprim::|__builtin_amdgcn_|__AMDGCN_WAVEFRONT_SIZE"
+)
 
 
 class Doubt(StrEnum):
@@ -89,12 +91,9 @@ def _as_the_project_says(project: Project, source: Source) -> AmdBuild:
     if is_in_a_copy(project, source.path):
         return AmdBuild(None, Doubt.COPY)
     if source.language is not Language.CPP:
-        is_for_amd = speaks_of_amd(source)
-        return (
-            AmdBuild(Fact(True, source.path, Standing.READ))
-            if is_for_amd
-            else AmdBuild(None, Doubt.NO_AMD_TEXT)
-        )
+        if speaks_of_amd(source):
+            return AmdBuild(Fact(True, source.path, Standing.READ))
+        return AmdBuild(None, Doubt.NO_AMD_TEXT)
     own_text = _amd_text(project, source)
     for file in amd_includers(project, source):
         if place := _where_built(project, file, max(own_text, _amd_text(project, file))):
@@ -133,11 +132,16 @@ def _amd_text(project: Project, source: Source) -> AmdText:
     for file in found:
         if _own_amd_text(file) is AmdText.WHOLE:
             return AmdText.WHOLE
-        for offset, header in includes(project, file):
-            if header.path not in seen and _is_always_read(file, offset):
-                seen.add(header.path)
-                found.append(header)
+        new = [header for header in _always_included(project, file) if header.path not in seen]
+        seen.update(header.path for header in new)
+        found += new
     return _own_amd_text(source)
+
+
+@remembered
+def _always_included(project: Project, source: Source) -> list[Source]:
+    uncommented = ((at, header) for at, header in includes(project, source) if directive_at(source, at))
+    return [header for at, header in uncommented if _is_always_read(source, at)]
 
 
 @remembered
@@ -147,11 +151,7 @@ def _own_amd_text(source: Source) -> AmdText:
     if not holds(source.data, *_AMD_WORDS):
         return AmdText.NONE
     text = code(source)
-    uses = [
-        name.start()
-        for name in _AMD_NAME.finditer(text)
-        if not text[name.start() - 1 : name.start()].isalnum()
-    ]
+    uses = [name.start() for name in _AMD_NAME.finditer(text)]
     tested: list[bytes] = []
     for directive in directives(source):
         if directive.keyword == "include" and _AMD_HEADER.match(source.data, directive.body_start):
@@ -160,11 +160,8 @@ def _own_amd_text(source: Source) -> AmdText:
             tested += re.findall(rb"\w+", text[directive.body_start : directive.end])
     if any(_is_always_read(source, offset) for offset in uses):
         return AmdText.WHOLE
-    return (
-        AmdText.BRANCH
-        if uses or any(vendor_of(decode(name)) is Vendor.AMD for name in tested)
-        else AmdText.NONE
-    )
+    tests_for_amd = any(vendor_of(decode(name)) is Vendor.AMD for name in tested)
+    return AmdText.BRANCH if uses or tests_for_amd else AmdText.NONE
 
 
 def _is_always_read(source: Source, offset: int) -> bool:
@@ -172,10 +169,6 @@ def _is_always_read(source: Source, offset: int) -> bool:
     branch = branch_at(source, offset)
     if branch is None:
         return True
-    first, second, *_ = (*directives(source), None)
-    return (
-        branch.opener is first
-        and second is not None
-        and second.keyword == "define"
-        and is_header(source.path)
-    )
+    opening = directives(source)[:2]
+    is_guard = branch.opener is opening[0] and opening[-1].keyword == "define"
+    return is_guard and is_header(source.path)

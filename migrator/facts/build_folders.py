@@ -103,7 +103,7 @@ def _folders_with_sources(project: Project) -> set[str]:
 
 
 @remembered
-def paths_by_folder_served(project: Project) -> dict[str, list[str]]:
+def _paths_by_folder_served(project: Project) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for path in build_paths(project):
         found.setdefault(folder_served(project, path), []).append(path)
@@ -112,7 +112,7 @@ def paths_by_folder_served(project: Project) -> dict[str, list[str]]:
 
 def files_serving(project: Project, folder: str, words: tuple[bytes, ...]) -> Iterator[Source]:
     """The build files and scripts that serve exactly this folder, and hold one of the words."""
-    return project.search_in(words, paths_by_folder_served(project).get(folder, ()))
+    return project.search_in(words, _paths_by_folder_served(project).get(folder, ()))
 
 
 @remembered

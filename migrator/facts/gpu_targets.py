@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from migrator.data.amd_targets import NATIVE, SPELLING, GpuTarget, amd_targets, parse_target
 from migrator.data.gpus import gpus_by_keyword
-from migrator.facts.build_folders import files_serving, folders_above, paths_by_folder_served, uncommented
+from migrator.facts.build_folders import build_paths, files_serving, folder_served, folders_above, uncommented
 from migrator.facts.compile_database import compile_database
 from migrator.facts.fact import Fact, Standing
 from migrator.files.project import Project
@@ -104,7 +104,8 @@ def gpus_read_in(project: Project, folder: str) -> Gpus | None:
 
 def gpus_by_folder(project: Project) -> dict[str, Gpus]:
     """For each folder whose own build names GPUs."""
-    folders = sorted(paths_by_folder_served(project))
+    likely = project.search_in(_SEARCHED, build_paths(project))
+    folders = sorted({folder_served(project, source.path) for source in likely})
     return {folder: gpus for folder in folders if (gpus := gpus_read_in(project, folder))}
 
 

@@ -13,7 +13,7 @@ from migrator.facts.vendor_words import Vendor, vendor_of
 from migrator.files.project import Project
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.source import Source, decode
+from migrator.source import BOM, Source, decode
 from migrator.syntax.conditions import Term, integer, is_reached
 from migrator.syntax.preprocessor import directive_at
 
@@ -37,15 +37,22 @@ def is_header(path: str) -> bool:
 @remembered
 def includes(project: Project, source: Source) -> list[tuple[int, Source]]:
     """The offset of each `#include` that names a file of the project, and that file."""
-    command = next(iter(amd_commands(project, source)), None)
-    return _includes_under(project, source, command.include_path if command else None)
+    paths = included_paths(project, source.path)
+    return [(offset, header) for offset, path in paths if (header := project.source(path))]
+
+
+def included_paths(project: Project, path: str) -> list[tuple[int, str]]:
+    """As `includes`, but it keeps no file in memory."""
+    command = next(iter(_amd_commands(project, path)), None)
+    return _included_under(project, path, command.include_path if command else None)
 
 
 def includers(project: Project, header: Source) -> Iterator[tuple[Source, int]]:
     """Each file that includes the header, and where. The first call reads all the project's C++."""
     for path in _may_include(project, header.path):
-        if source := project.source(path):
-            yield from ((source, at) for at, each in includes(project, source) if each.path == header.path)
+        offsets = [offset for offset, included in included_paths(project, path) if included == header.path]
+        if offsets and (source := project.source(path)):
+            yield from ((source, offset) for offset in offsets)
 
 
 def amd_includers(project: Project, file: Source) -> Iterator[Source]:
@@ -74,42 +81,39 @@ def may_be_read_for_amd(source: Source, offset: int, command: CompileCommand | N
     return directive_at(source, offset) is not None and is_reached(source, offset, macro) is not False
 
 
-@remembered
 def amd_commands(project: Project, source: Source) -> tuple[CompileCommand, ...]:
     """The compile database's commands for AMD that compile this file, or reach it by includes."""
+    return _amd_commands(project, source.path) if project.settings.compile_commands else ()
+
+
+@remembered
+def _amd_commands(project: Project, path: str) -> tuple[CompileCommand, ...]:
     starts = _amd_commands_by_start(project)
-    if not starts or (source.path in starts and not is_header(source.path)):
-        return tuple(starts.get(source.path, ()))
+    if not starts or (path in starts and not is_header(path)):
+        return tuple(starts.get(path, ()))
     # Only the files that may lead to this one are followed, which are few beside all that a command reads.
-    leading = [source.path]
-    may_lead = {source.path}
-    for path in leading:
-        new = [each for each in _may_include(project, path) if each not in may_lead]
+    leading, may_lead = [path], {path}
+    by_command: dict[CompileCommand, list[str]] = {}
+    for file in leading:
+        new = [each for each in _may_include(project, file) if each not in may_lead]
         may_lead.update(new)
         leading += new
-    by_command: dict[CompileCommand, list[str]] = {}
-    for path in leading:
-        for command in starts.get(path, ()):
-            by_command.setdefault(command, []).append(path)
-    return tuple(
-        command
-        for command, paths in by_command.items()
-        if _reaches(project, command, paths, source, may_lead)
-    )
+        for command in starts.get(file, ()):
+            by_command.setdefault(command, []).append(file)
+    return tuple(each for each, files in by_command.items() if _reaches(project, each, files, path, may_lead))
 
 
 def _reaches(
-    project: Project, command: CompileCommand, starts: list[str], goal: Source, may_lead: set[str]
+    project: Project, command: CompileCommand, starts: list[str], goal: str, among: set[str]
 ) -> bool:
     pending, seen = starts[::-1], set(starts)
-    while pending and goal.path not in seen:
+    while pending and goal not in seen:
         if source := project.source(pending.pop()):
-            for offset, header in _includes_under(project, source, command.include_path):
-                is_new = header.path in may_lead and header.path not in seen
-                if is_new and may_be_read_for_amd(source, offset, command):
-                    seen.add(header.path)
-                    pending.append(header.path)
-    return goal.path in seen
+            for offset, header in _included_under(project, source.path, command.include_path):
+                if header in among and header not in seen and may_be_read_for_amd(source, offset, command):
+                    seen.add(header)
+                    pending.append(header)
+    return goal in seen
 
 
 @remembered
@@ -123,29 +127,21 @@ def _amd_commands_by_start(project: Project) -> dict[str, dict[CompileCommand, N
             for path in (listed, *command.forced_includes):
                 # A unity build or a precompiled header is a generated file that includes the real ones.
                 is_generated = path not in own or "/CMakeFiles/" in path
-                inside = _included_paths(project, path, command.include_path) if is_generated else ()
-                for start in (path, *inside):
+                inside = _included_under(project, path, command.include_path) if is_generated else []
+                for start in (path, *(header for _, header in inside)):
                     found.setdefault(start, {})[command] = None
     return found
 
 
 @remembered
-def _included_paths(project: Project, path: str, include_path: tuple[str, ...]) -> list[str]:
+def _included_under(
+    project: Project, path: str, include_path: tuple[str, ...] | None
+) -> list[tuple[int, str]]:
+    """With None, the include path is not known."""
     folder = posixpath.dirname(path)
-    lines = _INCLUDE.findall(_read(project, path))
-    return [
-        found for opener, name in lines if (found := _resolve(project, folder, opener, name, include_path))
-    ]
-
-
-@remembered
-def _includes_under(
-    project: Project, source: Source, include_path: tuple[str, ...] | None
-) -> list[tuple[int, Source]]:
-    folder = posixpath.dirname(source.path)
-    lines = _INCLUDE.finditer(source.data)
-    paths = ((line.start(), _resolve(project, folder, line[1], line[2], include_path)) for line in lines)
-    return [(at, header) for at, path in paths if path and (header := project.source(path))]
+    lines = _INCLUDE.finditer(_read(project, path).removeprefix(BOM))
+    found = ((line.start(), _resolve(project, folder, line[1], line[2], include_path)) for line in lines)
+    return [(offset, header) for offset, header in found if header]
 
 
 @remembered

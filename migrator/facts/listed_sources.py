@@ -25,6 +25,7 @@ from migrator.syntax import cmake, make
 _EXTENSIONS = rb"\.(?:hip|cu|cuh|cpp|cxx|cc|c|hpp|hxx|hh|h|inl|o)(?![\w.])"
 _VARIABLE = r"\$\{[^{}]*\}|\$\([\w.]*\)|\$\w+|\{[^{}]*\}|@\w+@"
 _PATH_BEFORE = re.compile(rb"(?:%b|[\w./*+-])*\Z" % _VARIABLE.encode())
+_LONGEST_PATH = 200
 _OWN_FOLDER = re.compile(r"\A\$\{CMAKE_CURRENT_(?:SOURCE|LIST)_DIR\}/")
 _VENDOR_WORDS = usual_cases(b"hip", b"roc", b"amd", b"gfx", b"vega", b"navi", b"cuda", b"nvcc")
 _UNKNOWN_FOLDER = re.compile(r"(?<![^/])(?:\.{0,2}|\*+|[^/]*\$[^/]*)/")
@@ -77,6 +78,9 @@ class SourceMention(NamedTuple):
         """The vendor whose build alone this is part of: by the conditions around it, or else by its file."""
         verdicts = (_vendor_under(*guard) for guard in _guards(self.source, self.offset))
         return next(filter(None, verdicts), None) or vendor_of_file(self.source)
+
+
+type _Index = dict[str, list[SourceMention]]
 
 
 def mentions_of(project: Project, path: str) -> Iterator[SourceMention]:
@@ -142,12 +146,10 @@ def _vendor_under(condition: str, value: bool) -> Vendor | None:
 
 
 @remembered
-def _in_build_files(
-    project: Project,
-) -> tuple[dict[str, list[SourceMention]], dict[str, list[SourceMention]]]:
+def _in_build_files(project: Project) -> tuple[_Index, _Index]:
     """Those of one file by its name, and the wildcards by their extension."""
-    by_name: dict[str, list[SourceMention]] = {}
-    wildcards: dict[str, list[SourceMention]] = {}
+    by_name: _Index = {}
+    wildcards: _Index = {}
     for mention in _mentions(project, filter(is_build_file, build_paths(project))):
         name = posixpath.basename(mention.written)
         if "*" in name or "$" in name:
@@ -158,13 +160,12 @@ def _in_build_files(
 
 
 @remembered
-def _in_scripts(project: Project) -> dict[str, list[SourceMention]]:
+def _in_scripts(project: Project) -> _Index:
     groups = project.paths_by_language()
     scripts = (path for path in build_paths(project) if not is_build_file(path))
-    found: dict[str, list[SourceMention]] = {}
-    for mention in _mentions(
-        project, (*scripts, *groups.get(Language.PYTHON, ()), *groups.get(Language.JSON, ()))
-    ):
+    found: _Index = {}
+    programs = (*groups.get(Language.PYTHON, ()), *groups.get(Language.JSON, ()))
+    for mention in _mentions(project, (*scripts, *programs)):
         found.setdefault(posixpath.basename(mention.written), []).append(mention)
     return found
 
@@ -183,8 +184,10 @@ def _mentions(project: Project, paths: Iterable[str]) -> Iterator[SourceMention]
         for installed in re.finditer(rb'install\s*\(\s*DIRECTORY\s+"?([^\s")]*[\w-])/?["\s]', text):
             yield SourceMention(_with_dollars(installed[1] + b"/*"), source, installed.start(1), folder)
         for extension in re.finditer(_EXTENSIONS, text):
-            start = extension.start()
-            before = _PATH_BEFORE.search(text, max(0, start - 200), start)
+            end = extension.start()
+            earliest = max(0, end - _LONGEST_PATH)
+            word_start = max(earliest, text.rfind(b" ", earliest, end), text.rfind(b"\n", earliest, end))
+            before = _PATH_BEFORE.search(text, word_start, end)
             if before and before[0]:
                 yield SourceMention(_with_dollars(before[0] + extension[0]), source, before.start(), folder)
 

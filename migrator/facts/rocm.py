@@ -30,7 +30,7 @@ _PINS = tuple(
         rb"rocm/(?:dev-|rocm-terminal)[\w.-]*:%b" % _NUMBER,  # the tags of AMD's other images are not ROCm's
         rb"rocm/[\w.-]+:(latest)\b",
         rb"repo\.radeon\.com/(?:rocm/\w+|amdgpu-install|amdgpu)/%b" % _NUMBER,
-        rb"(?:load|add|swap|switch)\b[^\n;&]*?\samd(?:-mixed)?/%b" % _NUMBER,  # Cray's module
+        rb"(?:load|add|swap|switch)\b[^\n;&]{0,200}?\samd(?:-mixed)?/%b" % _NUMBER,  # Cray's module
     )
 )
 # In CMake and Python, such a variable holds what was detected, or a fallback, and chooses nothing.
@@ -39,6 +39,7 @@ _VARIABLE = re.compile(
     % _NUMBER
 )
 _NAMES_A_BOUND = re.compile(rb"(?i)(?:min|max|required|least)\w*\Z")
+_CONDITION = re.compile(rb"[ \t]*(?:- +)?(?:if|elif|ifn?eq|else if\w*)\b")
 _NEXT_ITEM = re.compile(rb"""["']?(?:,|\s+-)\s*["']?%b""" % _NUMBER)
 
 
@@ -128,7 +129,7 @@ def _is_no_choice(source: Source, offset: int) -> bool:
         command = cmake.command_at(source, offset)
         if command and command.name in cmake.CONDITIONS:
             return True
-    elif re.match(rb"\s*(?:-\s+)?(?:if|elif|ifn?eq|else if\w*)\b", source.line(offset)):
+    elif _CONDITION.match(source.data, source.line_start(offset)):
         return True
     return is_only_shown(source, offset)
 

@@ -163,8 +163,10 @@ def _facts_line(facts: list[dict[str, str]]) -> str:
             folders = sum(fact["name"] == name and bool(fact["path"]) for fact in facts)
             others = f", but their own in {counted(folders, 'folder')}" if folders else ""
             parts.append(f"{label} {' and '.join(shown)}{others}")
+    if not parts:
+        return "Facts: --show-settings lists what is known of the build."
     if len(parts) < len(FACT_LABELS):
-        parts.append("--show-settings lists " + ("the others" if parts else "them"))
+        parts.append("--show-settings lists the others")
     return f"Facts: {'; '.join(parts)}."
 
 

@@ -31,6 +31,7 @@ CASES = {
     "compiled at run time": (True, {LISTS: "add_library(a b.cpp)", "jit.py": "load('k.hip')", "k.hip": ""}),
     "a build that lists nothing": (True, {"Makefile": "include rules", "k.hip": ""}),
     "HIP by the project's header": (True, {"common.h": HIP, "k.cpp": '#include "common.h"'}),
+    "but not in a comment": (Doubt.NO_AMD_TEXT, {"common.h": HIP, "k.cu": '// #include "common.h"'}),
     "a header of HIP code": (True, {"k.hip": '#include "sum.h"', "lib/sum.h": CUDA}),
     "a header for NVIDIA": (
         Doubt.NO_AMD_TEXT,
