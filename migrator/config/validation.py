@@ -60,7 +60,8 @@ def gpu_targets(lists: Iterable[str]) -> tuple[str, ...]:
     for item in (item for text in lists for item in split_targets(text)):
         target = parse_target(item)
         if target is None:
-            hint = "" if item.lower().startswith("gfx") else "; write the compiler's name, such as gfx942"
-            raise MigrateError(unknown("GPU target", item, () if hint else amd_targets()) + hint)
+            is_a_slip = get_close_matches(item.lower(), amd_targets(), 1, 0.5)
+            hint = "" if is_a_slip else "; write the compiler's name for it, such as gfx942"
+            raise MigrateError(unknown("GPU target", item, is_a_slip) + hint)
         names.append(target.name)
     return tuple(dict.fromkeys(names))

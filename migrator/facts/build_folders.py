@@ -14,7 +14,7 @@ from migrator.source import Source
 # A build starts from one of these.
 _MAIN_FILE = re.compile(
     r"CMakeLists\.txt|(?:GNUm|[Mm])akefile(?:\.am|\.in)?|setup\.py|meson\.build|BUILD(?:\.bazel)?|build\.rs"
-    r"|configure(?:\.ac)?|SConstruct|xmake\.lua"
+    r"|configure(?:\.ac)?|build\.toml|SConstruct|xmake\.lua"
 )
 _LICENCES = tuple(
     f"/{name}{end}" for name in ("LICENSE", "LICENCE", "COPYING") for end in ("", ".txt", ".TXT", ".md")

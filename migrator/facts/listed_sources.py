@@ -35,7 +35,7 @@ _COMPILES = {
         rb"(?i:hipcc)|LANGUAGE\s+HIP|(?:project|enable_language)\s*\([^()]*\bHIP\b"
         rb"|-x ?hip\b|hip::device|offload-arch=gfx"
     ),
-    Vendor.NVIDIA: re.compile(rb"(?i:nvcc)|(?<![\w/-])CUDA(?:Toolkit|Extension)?\b|cuda_add_"),
+    Vendor.NVIDIA: re.compile(rb"(?i:nvcc)|(?<![\w/-])CUDA(?:Toolkit|Extension)?\b|cuda_add_|\"cuda\""),
 }
 _SPEAKS_OF_AMD = re.compile(
     rb"(?i)(?<![a-z])(?:hip(?:cc|ify|sycl)?|rocm|amd(?:gpu|gcn|clang)?(?!64)|(?:gfx|vega|navi)\d+)(?![a-z])"
@@ -89,9 +89,15 @@ def mentions_of(project: Project, path: str) -> Iterator[SourceMention]:
     by_name, wildcards = _in_build_files(project)
     named = (*by_name.get(name, ()), *by_name.get(f"{name.rpartition('.')[0]}.o", ()))
     fitting = (*named, *wildcards.get(_extension(name), ()), *wildcards.get("*", ()))
-    yield from (each for each in fitting if each.may_be(path))
+    yield from _nearest_first(fitting, path)
     # A script's wildcard is as likely to be for a formatter as for a compiler.
-    yield from (each for each in _in_scripts(project).get(name, ()) if each.may_be(path))
+    yield from _nearest_first(_in_scripts(project).get(name, ()), path)
+
+
+def _nearest_first(mentions: Iterable[SourceMention], path: str) -> list[SourceMention]:
+    above = folders_above(path)
+    fitting = (mention for mention in mentions if mention.may_be(path))
+    return sorted(fitting, key=lambda each: above.index(each.folder) if each.folder in above else len(above))
 
 
 def build_lists_sources(project: Project, path: str) -> bool:

@@ -51,6 +51,10 @@ CASES = {
         },
     ),
     "borrowed branches": (Doubt.NOT_REACHED, {LISTS: "project(a CUDA)\nadd_library(a k.cu)", "k.cu": BRANCH}),
+    "borrowed branches in one package of several": (
+        Doubt.NOT_REACHED,
+        {"ci.sh": "hipcc -v", "a/build.toml": 'backend = "cuda"\nsrc = ["k.cu"]', "a/k.cu": BRANCH},
+    ),
     "branches in a build for both": (True, {LISTS: BOTH + "add_library(a k.cu)", "k.cu": BRANCH}),
     "branches, listed for CUDA alone": (
         Doubt.NOT_REACHED,
