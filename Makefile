@@ -5,8 +5,10 @@ export PATH := $(BIN):$(PATH)
 .PHONY: demo test test-sycl check docs
 
 # Shows the fix for the bundled example, and writes nothing. Exit status 1 means that there is a diff.
+# It runs on a copy, since the old Kokkos versions in this repository's own tests would hold the fix back.
 demo: .venv/installed
-	cd examples/heat && migrate --diff || test $$? -eq 1
+	copy=$$(mktemp -d) && cp -R examples/heat/. $$copy && cd $$copy && migrate --diff; \
+	status=$$?; rm -rf $$copy; test $$status -eq 1
 
 test: .venv/installed-dev
 	pytest

@@ -31,7 +31,7 @@ class CommentSlot(NamedTuple):
 
 
 class Comment(NamedTuple):
-    """Comments for one slot become one line, and those that share a wording list their subjects in it."""
+    """Comments for one slot that share a wording become one line, which lists their subjects."""
 
     path: str
     slot: CommentSlot

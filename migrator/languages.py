@@ -94,6 +94,16 @@ def _by_name(name: str) -> Language | None:
     return language or Language.TEXT
 
 
+def is_patch(path: str, data: bytes = b"") -> bool:
+    return path.endswith((".patch", ".diff")) or data.startswith((b"diff --git ", b"--- a/"))
+
+
+def is_prose_file(path: str, language: Language) -> bool:
+    """Whether a file is a document. A `.txt` file may well be data, such as a list of requirements."""
+    is_data = path.endswith(".txt") and not re.search(r"(?i)(?:^|/)(?:doc|readme|install|build|notes)", path)
+    return language is Language.DOC and not is_data
+
+
 def is_report(head: bytes) -> bool:
     """Whether a file is this tool's own output, which quotes every legacy name."""
     return re.match(_REPORT, head) is not None
@@ -104,7 +114,7 @@ def language_by_content(path: str, data: bytes, by_name: Language) -> Language |
     if _LEFT_ALONE_PATH.search(f"/{path.lower()}"):
         return None
     head = data[:2048].removeprefix(b"\xef\xbb\xbf")
-    if head.startswith((b"diff --git ", b"--- a/", b"# CMAKE generated file")) or is_report(head):
+    if is_patch(path, head) or head.startswith(b"# CMAKE generated file") or is_report(head):
         return None
     if head.startswith(b"#!"):
         first_line = head.partition(b"\n")[0]

@@ -1,7 +1,8 @@
 """One run of CMake switches on two architectures that Kokkos refuses together.
 
 ## What it finds
-Two GPUs of one vendor, or two host architectures, that are ON in the same command, preset or CMake block.
+Two GPUs of one vendor, or two host architectures, that are ON in the same command, preset or CMake block,
+or in a command and a cache file that it loads with `cmake -C`.
 The old and the new name of one GPU count as two.
 
 ## Why it matters
@@ -21,6 +22,7 @@ architectures only you can choose.
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
 from migrator.files.project import Project
 from migrator.findings import Edit, Finding, Fix, Level
@@ -30,39 +32,44 @@ lazy from migrator.data.macros import RENAME
 lazy from migrator.data.options import ARCH, options
 lazy from migrator.data.releases import Version
 lazy from migrator.facts.versions.evidence import kokkos_at
+lazy from migrator.kokkos.coverage import Coverage, coverage
 lazy from migrator.kokkos.flags import group_of, remove, surely_together
 lazy from migrator.kokkos.names import Name, names
+lazy from migrator.kokkos.presets import switched_on_by_presets
+lazy from migrator.kokkos.rename.legacy import REPLACED, comments
+lazy from migrator.kokkos.rename.plans import Plan, combined
+lazy from migrator.kokkos.rename.together import plan_around
 lazy from migrator.kokkos.uses import Use, use_of
 lazy from migrator.syntax.dispatch import command_at
 lazy from migrator.syntax.prose import is_only_shown
 
 from ._triggers import outside_cpp
-lazy from ._kokkos.legacy import REPLACED, Coverage, comments, coverage
-lazy from ._kokkos.option_readers import for_readers
-lazy from ._kokkos.plans import Plan, combined
 
 TRIGGERS = outside_cpp(b"Kokkos_ARCH_")
 
-_BACKENDS = {"amd_gpu": b"HIP", "nvidia_gpu": b"CUDA", "intel_gpu": b"SYCL"}
+_BACKENDS = frozendict(amd_gpu=b"HIP", hygon_gpu=b"HIP", nvidia_gpu=b"CUDA", intel_gpu=b"SYCL")
 # From here on Kokkos refuses two hosts, and ignores the GPUs of a build that has no GPU backend.
-_STRICTER = Version(3, 7)
+_STRICTER = (3, 7)
 
 
 def check(source: Source, project: Project) -> Iterator[Finding]:
     known = [name for name in names(source) if _kind(name)]
     kinds = Counter({name.text: _kind(name) for name in known}.values())
+    loads_a_file = re.search(rb"\s-C", source.data) is not None
     for name in known:
-        if (
-            kinds[_kind(name)] > 1
-            and (use := use_of(source, name)).on
-            and group_of(use).get(name.text) is use
-        ):
-            earlier = (each for each in group_of(use).values() if each.on and each.name.start < name.start)
-            rivals = (
-                each for each in earlier if _kind(each.name) == _kind(name) and surely_together(each, use)
-            )
-            if first := next(rivals, None):
+        if kinds[_kind(name)] > 1 or loads_a_file:
+            use = use_of(source, name)
+            if use.on and group_of(use).get(name.text) is use and (first := _rival(project, use)):
                 yield from _conflict(project, first, use)
+
+
+def _rival(project: Project, use: Use) -> Use | None:
+    """An architecture of the same kind that is surely on before this one."""
+    earlier = (each for each in group_of(use).values() if each.on and each.name.start < use.name.start)
+    rivals = chain(
+        (each for each in earlier if surely_together(each, use)), switched_on_by_presets(project, use)
+    )
+    return next((each for each in rivals if _kind(each.name) == _kind(use.name)), None)
 
 
 def _kind(name: Name) -> str:
@@ -77,7 +84,9 @@ def _conflict(project: Project, first: Use, second: Use) -> Iterator[Finding]:
     is_one_gpu = (renamed(first.name.keyword) or first.name.keyword) == (
         renamed(second.name.keyword) or second.name.keyword
     )
-    both = f"`{first.name.text}` and `{second.name.text}` are both on"
+    is_loaded = first.source is not source
+    origin = f" ({first.cite()})" if is_loaded else ""
+    both = f"`{first.name.text}`{origin} and `{second.name.text}` are both on"
     message = f"{both}, and Kokkos refuses to configure with two. Keep one."
     if is_only_shown(source, start) or (is_one_gpu and not found.is_decided):
         yield from [Finding(Level.NOTE, start, end, message)] if is_refused else []
@@ -96,11 +105,13 @@ def _refuses(release: Version, first: Use, second: Use) -> bool:
         return release >= _STRICTER
     backend_off = re.compile(rb"ENABLE_%s(?::BOOL)?=(?i:off|0|false)" % _BACKENDS[kind])
     return release < _STRICTER or not backend_off.search(
-        first.source.data, *command_at(first.source, first.name.start)
+        second.source.data, *command_at(second.source, second.name.start)
     )
 
 
 def _leave_one(project: Project, first: Use, second: Use) -> Fix | None:
+    if first.source is not second.source:
+        return None
     old, new = sorted((first, second), key=lambda use: not renamed(use.name.keyword))
     found = kokkos_at(project, first.source, second.name.start)
     kept = next(
@@ -117,4 +128,4 @@ def _leave_one(project: Project, first: Use, second: Use) -> Fix | None:
     if kept is old:
         return Fix(edits, safe=True)
     own = Plan(Fix(edits, True, comments(first.source, first.name.start, (REPLACED, old.name.text))))
-    return combined([own, *for_readers(project, old.name.keyword)]).fix
+    return combined([own, plan_around(project, old.source, old.name.start, old.name.keyword)]).fix

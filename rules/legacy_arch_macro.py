@@ -5,8 +5,8 @@
 `#define`, `#cmakedefine` and compiler flags, and in comments and documents.
 
 ## Why it matters
-A Make build of Kokkos 4.2 or later defines only the new macro, so the test is already false there. It will
-be false everywhere once the old macro is removed, and no compiler says so.
+Kokkos 5.3, and a Make build of 4.2 or later, define only the new macro. The test is false there, and no
+compiler says so.
 
 ## Example
 ```cpp
@@ -19,6 +19,9 @@ Safe. The macro is renamed where every Kokkos in range is 4.2 or later, and both
 are. A test of both loses its old half once the version is known, not while it is assumed. A place that
 defines the macro defines both. Each new condition is first compared with the old one for every GPU and
 release in range, and the message states any difference.
+
+All the tests of one macro change in one fix. It is held back if a script edits that text or puts the macro's
+name together, or if one of the tests cannot be changed.
 """
 
 from collections.abc import Iterator
@@ -27,9 +30,9 @@ from migrator.files.project import Project
 from migrator.findings import Finding
 from migrator.source import Source
 lazy from migrator.data.macros import family_macros, successors
+lazy from migrator.kokkos.rename.macro_uses import check_macros
 
 from ._triggers import everywhere
-lazy from ._kokkos.macro_uses import check_macros
 
 TRIGGERS = everywhere(b"_ARCH_VEGA9", b"_ARCH_NAVI1")
 

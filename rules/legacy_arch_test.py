@@ -16,7 +16,8 @@ if("AMD_GFX90A" IN_LIST Kokkos_ARCH OR "VEGA90A" IN_LIST Kokkos_ARCH)
 ```
 
 ## Fix safety
-Accepting both is safe. `kokkos_check` knows no aliases, so renaming its argument is unsafe: test
+Accepting both is safe. A test for both families, such as `VEGA*|NAVI*`, gains `AMD_GFX*` if no other test
+handles newer GPUs. `kokkos_check` knows no aliases, so renaming its argument is unsafe: test
 `Kokkos_HIP_ARCHITECTURES`, which does not depend on the spelling.
 """
 
@@ -29,10 +30,12 @@ from migrator.source import Source
 lazy from migrator.data.gpus import gpus_by_keyword
 lazy from migrator.data.options import BuildSystem, architecture
 lazy from migrator.facts.versions.evidence import kokkos_at
+lazy from migrator.kokkos.coverage import Coverage, coverage
+lazy from migrator.kokkos.rename.legacy import held, held_note
+lazy from migrator.kokkos.rename.mentions import for_patches
+lazy from migrator.kokkos.rename.readers import readers_in
 
 from ._triggers import FAMILY_WORDS, in_build_code
-lazy from ._kokkos.legacy import Coverage, coverage, held
-lazy from ._kokkos.readers import CHECK, readers_in
 
 TRIGGERS = in_build_code(*FAMILY_WORDS)
 
@@ -46,8 +49,11 @@ def check(source: Source, project: Project) -> Iterator[Finding]:
         if having in (Coverage.NONE, Coverage.UNKNOWN):
             yield from held(reader.start, reader.end, old, new, found, new, system)
             continue
+        if (patched := for_patches(project, source)).fix is None:
+            yield held_note(reader.start, reader.end, old, new, patched)
+            continue
         fix, missed = reader.fix, ", ".join(f"`{each}`" for each in reader.missed.values())
-        if reader.subject == CHECK:
+        if reader.is_a_check:
             fix = fix if having is Coverage.ALL else None
             message = (
                 f"`kokkos_check` knows no aliases: this fails against a Kokkos configured with `{new}`. "

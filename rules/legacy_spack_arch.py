@@ -29,16 +29,20 @@ from migrator.source import Source
 lazy from migrator.data.gpus import renamed
 lazy from migrator.data.macros import RENAME
 lazy from migrator.data.options import ARCH, architecture
+lazy from migrator.facts.text_uses import is_in_a_pattern
 lazy from migrator.facts.versions.recipes import is_recipe, range_in_recipe, read_recipe, version_query
+lazy from migrator.kokkos.coverage import Coverage, coverage
 lazy from migrator.kokkos.flags import group_of
 lazy from migrator.kokkos.names import names
+lazy from migrator.kokkos.rename.legacy import KEPT, REPLACED, comments, held, held_note
+lazy from migrator.kokkos.rename.option_settings import cancel_both
+lazy from migrator.kokkos.rename.plans import Plan, combined, unsafe
+lazy from migrator.kokkos.rename.spack_table import check_tables, in_a_recipe
+lazy from migrator.kokkos.rename.together import plan_around
 lazy from migrator.kokkos.uses import Role, Use, use_of
 lazy from migrator.syntax.spack_recipe import Recipe
 
 from ._triggers import LEGACY_KEYWORDS, in_python
-lazy from ._kokkos.legacy import KEPT, REPLACED, Coverage, comments, coverage, held
-lazy from ._kokkos.option_rename import cancel_both
-lazy from ._kokkos.spack_table import check_tables, in_a_recipe
 
 TRIGGERS = in_python(*LEGACY_KEYWORDS)
 
@@ -50,13 +54,16 @@ def check(source: Source, project: Project) -> Iterator[Finding]:
     for name in names(source):
         if name.text == ARCH + name.keyword and (new := renamed(name.keyword)):
             use = use_of(source, name)
-            if use.role in (Role.SETS, Role.STORES) and ARCH + new not in group_of(use):
-                yield from _option(use, new, recipe)
+            if is_in_a_pattern(source, name.start):
+                message = f"This searches for the deprecated `{name.text}`, and will miss `{ARCH}{new}`."
+                yield Finding(Level.NOTE, name.start, name.end, message)
+            elif use.role in (Role.SETS, Role.STORES) and ARCH + new not in group_of(use):
+                yield from _option(project, use, new, recipe)
     if recipe:
         yield from check_tables(source, recipe)
 
 
-def _option(use: Use, keyword: str, recipe: Recipe | None) -> list[Finding]:
+def _option(project: Project, use: Use, keyword: str, recipe: Recipe | None) -> list[Finding]:
     source, (start, end, old), new = use.source, use.name, ARCH + keyword
     found = range_in_recipe(source, start)
     having = coverage(found, architecture(keyword))
@@ -71,13 +78,20 @@ def _option(use: Use, keyword: str, recipe: Recipe | None) -> list[Finding]:
         fix = _choose_by_version(use, recipe) if having is Coverage.SOME and recipe else None
     if fix is None:
         return held(start, end, old, new, found, keyword)
+    own = (
+        Plan(fix) if use.role is Role.SETS else unsafe("what this code does with the name is not clear", fix)
+    )
+    plan = combined([own, plan_around(project, source, start, use.name.keyword)])
+    if plan.fix is None:
+        return [held_note(start, end, old, new, plan)]
     level, problem = in_a_recipe(old, found)
     cure = (
         f"Write `{new}`."
         if having is Coverage.ALL
         else f"Choose `{new}` from Kokkos {RENAME.series} on: {found.evidence}."
     )
-    return [Finding(level, start, end, f"{problem} {cure}", fix)]
+    risk = f" The fix is unsafe: {plan.obstacle}." if plan.obstacle else ""
+    return [Finding(level, start, end, f"{problem}{risk} {cure}", plan.fix)]
 
 
 def _choose_by_version(use: Use, recipe: Recipe) -> Fix | None:

@@ -33,14 +33,14 @@ lazy from migrator.facts.versions.evidence import kokkos_at
 lazy from migrator.facts.versions.own_kokkos import declares
 lazy from migrator.facts.versions.ranges import KokkosRange
 lazy from migrator.facts.versions.recipes import is_recipe
+lazy from migrator.kokkos.coverage import releases_for
+lazy from migrator.kokkos.make_keywords import judged_keywords
 lazy from migrator.kokkos.names import Name
+lazy from migrator.kokkos.option_checks import builds_trilinos, fault, remark, repair, settings_in
 lazy from migrator.kokkos.uses import Use
 lazy from migrator.syntax.variables import references
 
 from ._triggers import GENERATOR, outside_cpp
-lazy from ._kokkos.keywords import judged_keywords
-lazy from ._kokkos.legacy import releases_for
-lazy from ._kokkos.settings import builds_trilinos, fault, remark, settings_in
 
 TRIGGERS = outside_cpp(b"Kokkos_ARCH", b"KOKKOS_ARCH", b"Kokkos_ENABLE_", GENERATOR)
 
@@ -51,11 +51,11 @@ def check(source: Source, project: Project) -> Iterator[Finding]:
     for use in settings_in(project, source, _was_removed):
         option = options()[use.name.text.upper()]
         if _matters(use, option):
-            findings = _removed(source, use.name, option, kokkos_at(project, source, use.name.start))
+            findings = _removed(project, source, use.name, option, kokkos_at(project, source, use.name.start))
             yield from [] if findings and declares(project, use.name.keyword) else findings
     for name, known, found, system in judged_keywords(project, source):
         if known and not renamed(name.text):
-            yield from _removed(source, name, known, found, system)
+            yield from _removed(project, source, name, known, found, system)
     yield from _lists(source, project)
 
 
@@ -72,7 +72,12 @@ def _matters(use: Use, option: Option) -> bool:
 
 
 def _removed(
-    source: Source, name: Name, option: Option, found: KokkosRange, system: BuildSystem = BuildSystem.CMAKE
+    project: Project,
+    source: Source,
+    name: Name,
+    option: Option,
+    found: KokkosRange,
+    system: BuildSystem = BuildSystem.CMAKE,
 ) -> list[Finding]:
     gone = option.removed_in
     if gone is None or releases_for(found, system)[-1] < gone:
@@ -80,13 +85,20 @@ def _removed(
     successor = option.successor if name.text.startswith("Kokkos_") else option.successor.removeprefix(ARCH)
     effect = _EFFECTS[option.after_removal if system is BuildSystem.CMAKE else ""]
     problem = f"Kokkos {gone.series} removed `{name.text}`{effect}"
-    cure = f"Write `{successor}`." if successor else "It has no successor."
-    if found.releases[0] < gone or not found.is_decided:
+    # A switch that an architecture has replaced cannot simply be respelled: the old architecture must go too.
+    is_alike = successor.startswith(ARCH) == name.text.startswith(ARCH)
+    cure = "It has no successor."
+    if successor:
+        cure = f"Write `{successor}`." if is_alike else f"Choose the architecture `{successor}` instead."
+    pinned = found.pinned or found
+    if pinned.releases[0] < gone or not pinned.is_decided:
         return [remark(name, f"{problem}. {cure}")]
-    message = f"{problem}; {found.evidence}. {cure}"
-    return [
-        fault(source, name, message, successor, option.after_removal == "fatal")._replace(advice=found.advice)
-    ]
+    message = f"{problem}; {pinned.evidence}. {cure}"
+    if option.after_removal == "fatal" or (system is BuildSystem.MAKE and successor):
+        finding = repair(project, source, name, message, successor, found)
+    else:
+        finding = fault(source, name, message, successor if is_alike else "")
+    return [finding._replace(advice=found.advice)]
 
 
 def _lists(source: Source, project: Project) -> Iterator[Finding]:

@@ -4,7 +4,8 @@
 A `Kokkos_ARCH_*` or `Kokkos_ENABLE_*` name that no release declares, one in the wrong letter case, and one
 that is newer than a pinned release; the same for the keywords of `KOKKOS_ARCH`. Placeholders, names that the
 project's own CMake code reads, and spellings that Trilinos accepts do not fail the gate. Where the project
-names a release that is newer than the tool's tables, the finding is a note.
+names a release that is newer than the tool's tables, the finding is a note; so is an unknown architecture on
+Kokkos's development branch.
 
 ## Why it matters
 Kokkos ignores a name that it does not know, so the build goes on without the feature, or for the build
@@ -17,8 +18,9 @@ cmake -DKokkos_ARCH_AMD_GFX90A=ON ..
 ```
 
 ## Fix safety
-Safe for letter case, a missing `AMD_`, and VEGA or NAVI before the number of a real GPU. A guess at a typo
-is unsafe, and so is going back to an old name for an old release.
+Safe for letter case, a missing `AMD_`, and VEGA or NAVI before the number of a real GPU, unless other code
+uses the wrong name or another GPU is on. A guess at a typo is unsafe, and so is going back to an old name for
+an old release. A guess never names another GPU.
 """
 
 import re
@@ -31,24 +33,31 @@ from migrator.memo import remembered
 from migrator.source import Source
 lazy from migrator.data.gpus import gpus_by_keyword
 lazy from migrator.data.options import ARCH, BuildSystem, Option, architecture, options
-lazy from migrator.data.releases import Version, releases
-lazy from migrator.facts.versions.evidence import kokkos_at
+lazy from migrator.data.releases import releases
+lazy from migrator.facts.versions.evidence import established_at, kokkos_at
 lazy from migrator.facts.versions.own_kokkos import declares
 lazy from migrator.facts.versions.ranges import Basis, KokkosRange
 lazy from migrator.facts.versions.recipes import is_recipe
+lazy from migrator.kokkos.coverage import Coverage, coverage
 lazy from migrator.kokkos.flags import group_of
+lazy from migrator.kokkos.make_keywords import is_in_a_list_of_keywords, judged_keywords
 lazy from migrator.kokkos.names import Name
+lazy from migrator.kokkos.nearest import Guess, guess, is_placeholder
+lazy from migrator.kokkos.option_checks import (
+    builds_trilinos,
+    fault,
+    is_read_by_the_project,
+    remark,
+    repair,
+    settings_in,
+)
 lazy from migrator.kokkos.uses import Form, Use
 
 from ._triggers import ARCH_OPTIONS, ENABLE_OPTIONS, GENERATOR, outside_cpp
-lazy from ._kokkos.keywords import judged_keywords
-lazy from ._kokkos.legacy import Coverage, coverage
-lazy from ._kokkos.nearest import Guess, guess, is_placeholder
-lazy from ._kokkos.settings import builds_trilinos, fault, is_read_by_the_project, remark, settings_in
 
 TRIGGERS = outside_cpp(*ARCH_OPTIONS, *ENABLE_OPTIONS, GENERATOR)
 
-_STRICT_IN_TRILINOS = Version(4, 5)
+_STRICT_IN_TRILINOS = (4, 5)
 
 
 def check(source: Source, project: Project) -> Iterator[Finding]:
@@ -61,7 +70,10 @@ def check(source: Source, project: Project) -> Iterator[Finding]:
             yield _too_new(source, name, option, found, system)
         elif option is None and not is_placeholder(name.text):
             meant = guess(name.text, "", found, system)
-            yield from [_misspelled(source, name, meant, found)] if meant else []
+            if meant:
+                yield _misspelled(project, source, name, meant, found)
+            elif is_in_a_list_of_keywords(source, name):
+                yield _unknown(source, name, found, "Name an architecture that it has.")
 
 
 def _is_suspect(name: Name) -> bool:
@@ -77,7 +89,7 @@ def _judge(project: Project, use: Use) -> list[Finding]:
         return _wrong_case(project, use, option)
     if use.is_off or (is_recipe(use.source) and not _may_be_pinned(use)):
         return []
-    found = kokkos_at(project, use.source, use.name.start)
+    found = established_at(project, use.source, use.name.start)
     if not _is_too_new(found, option) or _has_its_old_name_too(use) or declares(project, use.name.keyword):
         return []
     return [_too_new(use.source, use.name, option, found, BuildSystem.CMAKE)]
@@ -131,7 +143,7 @@ def _wrong_case(project: Project, use: Use, option: Option) -> list[Finding]:
     message = (
         f"`{name.text}` has the wrong letter case, so Kokkos refuses to configure. Write `{option.name}`."
     )
-    return [fault(source, name, message, option.name, safe=True)]
+    return [repair(project, source, name, message, option.name, found)]
 
 
 @remembered
@@ -148,27 +160,35 @@ def _never_declared(project: Project, use: Use) -> list[Finding]:
     if declares(project, name.keyword) or (name.text.isupper() and not (meant and meant.is_repair)):
         return []
     if meant:
-        # Bringing this one to life beside another GPU would be fatal.
-        others = (other for other in group_of(use).values() if other.may_be_on and other is not use)
-        gpus = {gpus_by_keyword().get(other.name.keyword) for other in others} - {None}
-        is_alone = gpus <= {gpus_by_keyword().get(meant.name.removeprefix(ARCH))}
-        return [_misspelled(source, name, meant._replace(is_repair=meant.is_repair and is_alone), found)]
-    cure = "Name an architecture that it has." if prefix == ARCH else "Drop it."
-    message = f"No Kokkos release up to {releases()[-1]} has `{name.text}`, so it is ignored. {cure}"
+        return [_misspelled(project, source, name, meant, found)]
     if not use.on or (prefix != ARCH and builds_trilinos(source)):
         return []
     return [
-        remark(name, message)
-        if found.beyond_tables or source.language is Language.DOC
-        else fault(source, name, message)
+        _unknown(source, name, found, "Name an architecture that it has." if prefix == ARCH else "Drop it.")
     ]
 
 
-def _misspelled(source: Source, name: Name, meant: Guess, found: KokkosRange) -> Finding:
+def _unknown(source: Source, name: Name, found: KokkosRange, cure: str) -> Finding:
+    message = f"No Kokkos release up to {releases()[-1]} has `{name.text}`, so it is ignored."
+    if found.beyond_tables or found.is_development:
+        return remark(name, f"{message} But {found.evidence}, which may have it.")
+    if source.language is Language.DOC:
+        return remark(name, f"{message} {cure}")
+    return fault(source, name, f"{message} {cure}")
+
+
+def _misspelled(project: Project, source: Source, name: Name, meant: Guess, found: KokkosRange) -> Finding:
     cure = f"Write `{meant.name}`." if meant.is_repair else f"Did you mean `{meant.name}`?"
-    if found.beyond_tables:
+    # A new architecture is often an old one with another number, as ZEN6 is.
+    may_be_newer = (
+        found.is_development
+        and name.text.rstrip("0123456789").upper() == meant.name.rstrip("0123456789").upper()
+    )
+    if found.beyond_tables or may_be_newer:
         return remark(
             name, f"No release up to {releases()[-1]} has `{name.text}`, but {found.evidence}. {cure}"
         )
     message = f"No Kokkos release has `{name.text}`, so it is ignored. {cure}"
-    return fault(source, name, message, meant.name, meant.is_repair)
+    if meant.is_repair:
+        return repair(project, source, name, message, meant.name, found)
+    return fault(source, name, message, meant.name)

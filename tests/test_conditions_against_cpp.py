@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 import subprocess
 
 import pytest
@@ -47,11 +48,18 @@ def branches_taken(path, macros, free):
 
 def fixed_pair(tmp_path, seed, version):
     choose = random.Random(seed)
-    text = "".join(f"#if {expression(choose, 3)}\ncase{number}\n#endif\n" for number in range(COUNT))
+    cases = [f"#if {expression(choose, 3)}\ncase{number}\n#endif\n" for number in range(COUNT)]
     old, new = tmp_path / "old.txt", tmp_path / "project" / "new.cpp"
     new.parent.mkdir()
+    new.write_text("".join(cases))
+    # A condition that cannot be rewritten holds all the tests of its macros, so those few are left out.
+    report = migrate(new.parent, "--kokkos-version", version, "--output-format", "json").stdout
+    refused = {int(line) for line in re.findall(r"a rewrite of new.cpp:(\d+)", report)}
+    first_lines = itertools.accumulate((case.count("\n") for case in cases), initial=1)
+    kept = [case for case, line in zip(cases, first_lines, strict=False) if line not in refused]
+    assert len(kept) > COUNT * 0.95
     for path in (old, new):
-        path.write_text(text)
+        path.write_text("".join(kept))
     assert migrate(new.parent, "--fix", "--kokkos-version", version).exit_code == 0
     assert new.read_text().count("deprecated") > COUNT / 2
     return old, new
@@ -71,13 +79,7 @@ def test_each_gpu_takes_the_same_branches(tmp_path, seed, version):
 
 
 @pytest.mark.parametrize("seed", range(3, 5))
-def test_a_newer_gpu_differs_only_where_amd_gpu_was_added(tmp_path, seed):
+def test_a_newer_gpu_keeps_its_branches_where_it_has_tests_of_its_own(tmp_path, seed):
     old, new = fixed_pair(tmp_path, seed, "4.3")
-    old_cases, new_cases = (path.read_text().split("#endif") for path in (old, new))
-    widened = {
-        f"case{n}" for n in range(COUNT) if new_cases[n].count("AMD_GPU") > old_cases[n].count("AMD_GPU")
-    }
-    assert widened
     for free in FREE:
-        macros = new_macros("942")
-        assert branches_taken(new, macros, free) ^ branches_taken(old, macros, free) <= widened
+        assert branches_taken(new, new_macros("942"), free) == branches_taken(old, new_macros("942"), free)

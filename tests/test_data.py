@@ -54,12 +54,12 @@ def test_a_new_release_is_rows_in_the_tables(tmp_path):
     with open(package / "data" / "releases.csv", "a") as table:
         table.write("9.0.0,\n")
     table = package / "data" / "options.csv"
-    removed = table.read_text().replace("ARCH_VEGA90A,amd_gpu,3.5.00,", "ARCH_VEGA90A,amd_gpu,3.5.00,9.0.0")
+    removed = table.read_text().replace("ARCH_ZEN2,host,3.2.00,", "ARCH_ZEN2,host,3.2.00,9.0.0")
     table.write_text(removed + "ARCH_FUTURE1,host,9.0.0,,,,\n")
     script = tmp_path / "project" / "go.sh"
     script.parent.mkdir()
-    script.write_text("KOKKOS_VERSION=9.0.0\ncmake -DKokkos_ARCH_FUTURE1=ON -DKokkos_ARCH_VEGA90A=ON\n")
+    script.write_text("KOKKOS_VERSION=9.0.0\ncmake -DKokkos_ARCH_FUTURE1=ON\ncmake -DKokkos_ARCH_ZEN2=ON\n")
     command = [sys.executable, "-m", "migrator", "--output-format", "concise", script]
     report = subprocess.run(command, cwd=package.parent, capture_output=True, text=True).stdout
-    assert "error[legacy-arch-option]: Kokkos 9.0 removed" in report
+    assert "error[removed-option]: Kokkos 9.0 removed" in report
     assert "FUTURE1" not in report

@@ -51,9 +51,9 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[2:] if f"(docs/{page.name})" not in readme] == []
 
 
-def test_the_readme_shows_a_real_fix():
+def test_the_readme_shows_a_real_fix(tmp_path):
     shown = re.search(r"(?s)```diff\n(.*?)```", PAGES[0].read_text(encoding="utf-8"))[1]
-    patch = migrate(ROOT / "examples" / "heat", "--diff").stdout
+    patch = migrate((ROOT / "examples" / "heat").copy(tmp_path / "heat"), "--diff").stdout
     assert set(shown.splitlines()) <= set(patch.splitlines())
 
 

@@ -1,5 +1,6 @@
 """What Kokkos calls each AMD GPU. `amd_targets` has all that compilers know."""
 
+import re
 from functools import cache
 from typing import NamedTuple
 
@@ -24,6 +25,12 @@ def gpus() -> tuple[Gpu, ...]:
 def gpus_by_keyword() -> dict[str, Gpu]:
     """By upper-case keyword, old or new."""
     return {keyword: gpu for gpu in gpus() for keyword in (gpu.keyword, gpu.legacy_keyword) if keyword}
+
+
+def gpu_meant_by(keyword: str) -> Gpu | None:
+    """The GPU of a keyword, also of one with the wrong prefix, such as `GFX90A` or `VEGA942`."""
+    number = re.fullmatch(r"(?:AMD_?)?(?:GFX|VEGA|NAVI)_?(\w+)", keyword.upper())
+    return gpus_by_keyword().get(f"AMD_GFX{number[1]}") if number else None
 
 
 def renamed(keyword: str) -> str | None:

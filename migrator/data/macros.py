@@ -11,6 +11,7 @@ from migrator.data.releases import Version
 MACRO = "KOKKOS_ARCH_"
 ANY_AMD_GPU = "KOKKOS_ARCH_AMD_GPU"
 RENAME = Version(4, 2)
+FIRST_WITHOUT_LEGACY_MACROS = Version(5, 3)
 _FIRST_WITH_FAMILIES = Version(3, 6)
 
 
@@ -24,9 +25,10 @@ class Build(NamedTuple):
         if gpu is None:
             return frozenset()
         keywords = [gpu.keyword, "AMD_GPU"] if self.release >= RENAME else []
+        keeps_legacy_macros = self.release < (RENAME if by_make else FIRST_WITHOUT_LEGACY_MACROS)
         if self.release < _FIRST_WITH_FAMILIES:
             keywords += [gpu.legacy_keyword] if by_make else []
-        elif gpu.legacy_keyword and not (by_make and self.release >= RENAME):
+        elif gpu.legacy_keyword and keeps_legacy_macros:
             # A GPU left its family when its legacy option was removed.
             in_family = architecture(gpu.legacy_keyword).exists_in(self.release)
             keywords += [gpu.legacy_keyword, gpu.family] if in_family else [gpu.legacy_keyword]

@@ -50,18 +50,18 @@ def options() -> dict[str, Option]:
 
 @cache
 def make_keywords() -> dict[str, Option]:
-    """An option's keyword serves Make too, unless the table gives another spelling or first release."""
-    differing = rows("make_keywords")
-    replaced = {f"Kokkos_{row['option']}" for row in differing}
-    keywords = [
-        option._replace(name=option.name.removeprefix(ARCH), successor=option.successor.removeprefix(ARCH))
-        for option in options().values()
-        if option.name.startswith(ARCH)
-        and option.name not in replaced
-        and option.first < FIRST_WITHOUT_MAKEFILE
-    ]
-    keywords += [Option(row["keyword"], "", version(row["first"])) for row in differing]
-    return {keyword.name: keyword for keyword in keywords}
+    """The words that `Makefile.kokkos` looks for in `KOKKOS_ARCH`, in upper case."""
+    found = (
+        Option(
+            row["keyword"],
+            options()[name].kind if (name := f"{ARCH}{row['keyword']}".upper()) in options() else "",
+            version(row["first"]),
+            version(row["removed_in"]) if row["removed_in"] else None,
+            successor=row["successor"],
+        )
+        for row in rows("make_keywords")
+    )
+    return {keyword.name: keyword for keyword in found}
 
 
 def architecture(keyword: str, system: BuildSystem = BuildSystem.CMAKE) -> Option:

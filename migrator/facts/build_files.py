@@ -1,18 +1,16 @@
 """The files that configure a build, and which of them name each other."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from migrator.files.project import Project
 from migrator.files.vendored import vendored_root
 from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.source import Source, encode
-from migrator.syntax.dispatch import WITH_SHELL, in_comment
-from migrator.syntax.statements import before
+from migrator.syntax.dispatch import WITH_SHELL
 
 BUILD_LANGUAGES = (Language.CMAKE, *WITH_SHELL)
-_COMMON_NAMES = ("CMakeLists.txt", "Makefile", "Dockerfile")
 
 
 @remembered
@@ -59,21 +57,3 @@ def _mentions(source: Source, other: Source) -> list[int]:
         for at in source.offsets_of(other.name)
     )
     return [at for at, around in edges if not re.search(rb"[\w.-]", around)]
-
-
-def callers(project: Project, source: Source) -> Iterator[tuple[Source, int]]:
-    """The places in scripts and CI that load or run this file."""
-    if source.name in _COMMON_NAMES or source.language in (Language.DOC, Language.YAML):
-        return
-    for caller in holding(project, (encode(source.name),), WITH_SHELL):
-        for offset in _mentions(caller, source) if caller is not source else ():
-            if not in_comment(caller, offset) and fits(before(caller, offset), source.path):
-                yield caller, offset
-
-
-def fits(left: bytes, path: str) -> bool:
-    """Whether the folder written before a file's name may be this file's."""
-    folder = re.search(rb"""(?<![^\s/"'=])([\w-]+)/$""", left[-100:])
-    return (
-        folder is None or "/" not in path or f"/{path.rpartition('/')[0]}".endswith("/" + folder[1].decode())
-    )

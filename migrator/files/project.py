@@ -118,21 +118,28 @@ class Project(Memo):
         return self.search_in(words, (path for language in languages for path in groups.get(language, ())))
 
     def search_in(self, words: Iterable[bytes], paths: Iterable[str]) -> Iterator[Source]:
-        wanted, kept = search_for(*words), self._searched.by_path
-        for searched, lacking in self._lacking.items():
-            if searched.covers(wanted):
-                paths = filterfalse(lacking.__contains__, paths)
-        for path in paths:
-            data = self.edited[path] if path in self.edited else kept.get(path) or self._read_and_keep(path)
+        wanted = search_for(*words)
+        for path in self.may_hold(wanted, paths):
+            try:
+                data = self.read_and_keep(path)
+            except OSError:
+                continue
             if data and wanted.found_in(data) and (source := self.source(path, data)):
                 yield source
 
-    def _read_and_keep(self, path: str) -> bytes | None:
-        try:
-            data = self.read(path)
-        except OSError:
-            return None
-        if data and len(data) <= min(_LARGEST_KEPT, self._searched.room):
+    def may_hold(self, words: Words, paths: Iterable[str]) -> Iterable[str]:
+        """The paths, less those that an earlier search has shown to lack the words."""
+        for searched, lacking in self._lacking.items():
+            if searched.covers(words):
+                paths = filterfalse(lacking.__contains__, paths)
+        return paths
+
+    def read_and_keep(self, path: str) -> bytes | None:
+        """As `read`, for a file that later searches are likely to read again."""
+        if path not in self.edited and (kept := self._searched.by_path.get(path)):
+            return kept
+        data = self.read(path)
+        if data and path not in self.edited and len(data) <= min(_LARGEST_KEPT, self._searched.room):
             self._searched.room -= len(data)
             self._searched.by_path[path] = data
         return data

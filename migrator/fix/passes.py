@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from migrator.files.project import Project
 from migrator.findings import Fix
-from migrator.fix.splices import Pass, Rewrite, touched_paths
+from migrator.fix.splices import FixPass, Rewrite, touched_paths
 from migrator.linter import Diagnostic
 
 _MAX_PASSES = 20
@@ -29,7 +29,7 @@ def settle(check: Check, project: Project, paths: set[str], unsafe: bool) -> lis
     fixed: list[Diagnostic] = []
     rewrites: dict[str, Rewrite] = {}
     for _ in range(_MAX_PASSES):
-        current = Pass()
+        current = FixPass()
         taken = [each for each in left if (fix := _wanted_fix(each, unsafe)) and current.take(fix)]
         if not taken:
             break

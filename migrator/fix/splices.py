@@ -2,11 +2,11 @@
 
 from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from migrator.files.project import Project
-from migrator.findings import Comment, CommentSlot, Edit, Fix
+from migrator.findings import Comment, Edit, Fix
+from migrator.fix.comments import comment_edits
 from migrator.source import Source, encode
 
 
@@ -29,7 +29,7 @@ class Rewrite(NamedTuple):
         return offset
 
 
-class Pass:
+class FixPass:
     """Fixes that do not overlap. One that does waits for the next pass."""
 
     def __init__(self) -> None:
@@ -61,22 +61,13 @@ class Pass:
 
     def apply(self, project: Project, with_comments: bool) -> dict[str, Rewrite]:
         edits = {path: list(of_file) for path, of_file in self._edits.items()}
-        for comment in _comment_edits(self._comments if with_comments else ()):
+        for comment in comment_edits(project, self._comments if with_comments else ()):
             insort(edits.setdefault(comment.path, []), comment, key=lambda edit: (edit.start, edit.end))
         return {path: _splice(project, path, of_file) for path, of_file in edits.items()}
 
 
 def touched_paths(fix: Fix) -> list[str]:
     return list(dict.fromkeys([edit.path for edit in fix.edits] + [each.path for each in fix.comments]))
-
-
-def _comment_edits(comments: Iterable[Comment]) -> Iterator[Edit]:
-    slots: dict[tuple[str, CommentSlot], dict[str, list[str]]] = {}
-    for path, slot, wording, subject in comments:
-        slots.setdefault((path, slot), {}).setdefault(wording, []).append(subject)
-    for (path, slot), wordings in slots.items():
-        text = " ".join(wording.replace("{}", ", ".join(subjects)) for wording, subjects in wordings.items())
-        yield Edit(path, slot.offset, slot.offset, slot.opener + text + slot.closer)
 
 
 def with_line_ends(edit: Edit, source: Source | None) -> str:

@@ -1,13 +1,13 @@
 """Where a file writes a `Kokkos_ARCH_*` or `Kokkos_ENABLE_*` name, and how to write another in its place."""
 
 import re
+from bisect import bisect_right
 from typing import NamedTuple
 
 from migrator.findings import Edit
 from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.source import Source, decode
-from migrator.syntax.statements import after
 
 
 class Name(NamedTuple):
@@ -32,17 +32,45 @@ def respell(source: Source, name: Name, text: str) -> Edit:
 
 
 def _padding_after(source: Source, name: Name) -> re.Match[bytes] | None:
-    """The blanks before the next column of a table in a document."""
-    is_document = source.language is Language.DOC
-    return re.match(rb"(\S{0,20})( {2,})(?=\S)", after(source, name.end)) if is_document else None
+    """The blanks before the next column, if the name stands in a table of a document."""
+    is_table = source.language is Language.DOC and (_is_in_a_grid(source, name) or _column_end(source, name))
+    rest = source.data[name.end : min(source.line_end(name.end), name.end + 200)]
+    return re.match(rb"(\S{0,20})( {2,})(?=\S)", rest) if is_table else None
+
+
+def _is_in_a_grid(source: Source, name: Name) -> bool:
+    return re.match(rb"\s*\|.*\|\s*$", source.line(name.start)[:1000]) is not None
+
+
+def _column_end(source: Source, name: Name) -> int | None:
+    """In a reStructuredText table with rows of `=` for borders: where the name's column ends, unless it is
+    the last.
+    """
+    line = source.line_start(name.start)
+    above = source.data[max(0, line - 20_000) : line] if source.name.endswith(".rst") else b""
+    borders = list(re.finditer(rb"(?m)^ *=+(?: +=+)+(?=\r?$)", above))
+    if not borders or re.match(rb"\r?\n\r?\n", above[borders[-1].end() :]):
+        return None
+    gaps = (gap.start() for gap in re.finditer(rb"(?<==) ", borders[-1][0]))
+    return next((column for column in gaps if column > name.start - line), None)
 
 
 def would_break_a_table(source: Source, name: Name, growth: int) -> bool:
-    """In reStructuredText, the border of a cell must stay in its column."""
-    if not source.name.endswith(".rst") or not re.match(rb"\s*\|.*\|\s*$", source.line(name.start)[:1000]):
+    """In reStructuredText, each cell must stay within its column."""
+    column_end = _column_end(source, name)
+    if not source.name.endswith(".rst") or not (column_end or _is_in_a_grid(source, name)):
         return False
     padding = _padding_after(source, name)
-    return padding is None or growth >= len(padding[2])
+    if padding is None or growth >= len(padding[2]):
+        return True
+    cell_end = name.end + padding.start(2) - source.line_start(name.start)
+    return column_end is not None and cell_end + growth > column_end
+
+
+def name_at(source: Source, offset: int) -> Name | None:
+    every = names(source)
+    index = bisect_right(every, offset, key=lambda name: name.start) - 1
+    return every[index] if index >= 0 and offset < every[index].end else None
 
 
 @remembered

@@ -4,20 +4,23 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
+from migrator.data.gpus import gpu_meant_by, gpus_by_keyword
 from migrator.data.options import ARCH
-from migrator.facts.build_files import BUILD_LANGUAGES, holding, names
-from migrator.facts.versions.evidence import pins_beside
+from migrator.facts.build_files import holding
+from migrator.facts.builds import build_at, leading_to, runs
 from migrator.files.project import Project
-from migrator.kokkos.uses import Form, Role, Use, uses
+from migrator.kokkos.flags import group_of, surely_together
+from migrator.kokkos.names import names
+from migrator.kokkos.uses import Form, Role, Use, use_of
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.source import Source, decode, encode
+from migrator.source import Source, decode
+from migrator.syntax import cmake
 from migrator.syntax.dispatch import command_at, in_comment
 from migrator.syntax.variables import EXPANSION
 
 _PRESET_FILES = ("CMakePresets.json", "CMakeUserPresets.json")
 _WITH_PRESETS = (Language.CMAKE, Language.JSON)
-_WITH_COMMANDS = (*BUILD_LANGUAGES, Language.JSON, Language.PYTHON, Language.DOC)
 
 
 def is_preset(use: Use) -> bool:
@@ -40,15 +43,6 @@ def runs_cmake(use: Use) -> bool:
 @remembered
 def _runs_cmake(source: Source, command: tuple[int, int]) -> bool:
     return re.compile(rb"(?<![\w.-])cmake3?\}?\s").search(source.data, *command) is not None
-
-
-@remembered
-def settings(
-    project: Project, keyword: str, on: bool, languages: tuple[Language, ...] = _WITH_COMMANDS
-) -> list[Use]:
-    name = ARCH + keyword
-    found = (use for source in holding(project, (name.encode(),), languages) for use in uses(source, name))
-    return [use for use in found if use.role is Role.SETS and use.may_be_on == on]
 
 
 @remembered
@@ -80,53 +74,85 @@ def preset_paths(project: Project, written: str) -> list[str]:
     return best
 
 
-def _loaded_by(project: Project, use: Use) -> list[str]:
+def _loaded_by(project: Project, use: Use) -> list[Source]:
     written = presets_of(use.source, command_at(use.source, use.name.start)) if use.form is Form.FLAG else []
-    return [path for each in written for path in preset_paths(project, each)]
+    return [
+        source for each in written for path in preset_paths(project, each) if (source := project.source(path))
+    ]
 
 
-def loads_only_others(project: Project, use: Use, source: Source) -> bool:
+def loads_only_others(project: Project, use: Use, preset: Source) -> bool:
     """Whether a command names its presets, and this file is not among what they bring in."""
-    command = command_at(use.source, use.name.start)
-    if use.form is not Form.FLAG or source.name == "CMakeLists.txt" or not presets_of(use.source, command):
+    loaded = _loaded_by(project, use)
+    if not loaded or not is_cache_file(project, preset) or use.source is preset:
         return False
-    return not _reaches(project, use, source) and use.source is not source and bool(_loaded_by(project, use))
+    build = build_at(project, preset, 0)
+    return not any(runs(project, build_at(project, each, 0), build) for each in loaded)
 
 
-def _reaches(project: Project, use: Use, preset: Source) -> bool:
-    if is_preset(use):
-        return (
-            names(use.source, preset)
-            or use.source.name == "CMakeLists.txt"
-            or {use.source.name, preset.name} == set(_PRESET_FILES)
-        )
-    if preset.name == "CMakeLists.txt":
-        # A command with a pin of its own builds that Kokkos, and not this project.
-        return use.form is Form.FLAG and not any(pins_beside(project, use.source, use.name.start))
-    start, end = command_at(use.source, use.name.start)
-    if use.source.data.find(encode(preset.name), start, min(end, start + 8000)) >= 0:
-        return True
-    loaded = filter(None, map(project.source, _loaded_by(project, use)))
-    return any(each is preset or names(each, preset) for each in loaded)
+def loads_an_unseen_preset(project: Project, use: Use) -> str:
+    """A preset that the command loads, and that is none of the project's files. Otherwise empty."""
+    written = presets_of(use.source, command_at(use.source, use.name.start)) if use.form is Form.FLAG else []
+    return next((preset for preset in written if not preset_paths(project, preset)), "")
 
 
-def partners(project: Project, use: Use) -> Iterator[Use]:
-    """The settings of the same option, in other files, that may be made in the same run of CMake."""
-    keyword = use.name.keyword
-    if is_dead_code(use):
-        return
-    for other in _elsewhere(project, use.source, keyword, is_preset(use)):
-        if (is_preset(other) and _reaches(project, use, other.source)) or (
-            is_preset(use) and _reaches(project, other, use.source)
-        ):
-            yield other
+def may_load_presets(use: Use) -> bool:
+    """False for a command that is wholly in view, and names no file of settings."""
+    command = re.compile(rb"""(?<![\w-])(?:-C|--preset|--toolchain)|\.cmake\b|\s["']?(?:\$(?![\w{}]*/)|`)""")
+    return command.search(use.source.data, *command_at(use.source, use.name.start)) is not None
 
 
 @remembered
-def _elsewhere(project: Project, source: Source, keyword: str, of_any_form: bool) -> list[Use]:
-    every = settings(project, keyword, True, _WITH_COMMANDS if of_any_form else _WITH_PRESETS)
-    return [
-        use
-        for use in every
-        if use.source is not source and (of_any_form or is_preset(use)) and not is_dead_code(use)
+def is_cache_file(project: Project, source: Source) -> bool:
+    """Whether a file of settings takes part only in the commands that load it, as with `cmake -C`."""
+    if source.language is Language.JSON or source.name == "CMakeLists.txt":
+        return source.name in _PRESET_FILES
+    callers = (
+        region.source
+        for build in leading_to(project, build_at(project, source, 0))
+        for region in build.regions
+    )
+    return not any(caller.name == "CMakeLists.txt" for caller in callers)
+
+
+def switched_on_by_presets(project: Project, use: Use) -> Iterator[Use]:
+    """The architectures that a command's cache files surely switch on, and that its flags leave alone."""
+    command = use.source.data[slice(*command_at(use.source, use.name.start))]
+    for written in (
+        presets_of(use.source, command_at(use.source, use.name.start)) if use.form is Form.FLAG else ()
+    ):
+        paths = preset_paths(project, written)
+        preset = project.source(paths[0]) if len(paths) == 1 else None
+        if preset and preset.language is Language.CMAKE and b"-U" not in command:
+            settings = (use_of(preset, name) for name in names(preset) if name.text.startswith(ARCH))
+            last = {
+                each.name.text: each for each in settings if each.role is Role.SETS and not is_dead_code(each)
+            }
+            for option, setting in last.items():
+                is_cached = b"CACHE" in preset.data[slice(*setting.span)]
+                is_sure = setting.on and is_cached and not cmake.branch_at(preset, setting.name.start)
+                if is_sure and option not in group_of(use):
+                    yield setting
+
+
+def rival_of(project: Project, use: Use, with_presets: bool) -> Use | None:
+    """A setting of another AMD GPU that may be on beside this one. The project's presets count on request."""
+    others = [
+        other
+        for other in group_of(use).values()
+        if use.form is not Form.FLAG or surely_together(*sorted((other, use), key=lambda each: each.span))
     ]
+    if with_presets:
+        others += _in_presets(project, use)
+    gpu = gpu_meant_by(use.name.keyword)
+    rivals = (other for other in others if other.may_be_on and other.name != use.name)
+    return next((other for other in rivals if gpus_by_keyword().get(other.name.keyword, gpu) != gpu), None)
+
+
+def _in_presets(project: Project, use: Use) -> Iterator[Use]:
+    """The settings of the presets that a command loads, and of the CMake code that every build reads."""
+    loaded = _loaded_by(project, use)
+    for source in holding(project, (ARCH.encode(),), (Language.CMAKE, Language.JSON)):
+        if source is not use.source and (source in loaded or not is_cache_file(project, source)):
+            settings = (use_of(source, name) for name in names(source) if name.text not in group_of(use))
+            yield from filter(is_preset, settings)

@@ -8,11 +8,10 @@ from typing import NamedTuple
 from migrator.data.options import BuildSystem
 from migrator.facts.versions.jobs import Job, job_at
 from migrator.languages import Language
-from migrator.memo import remembered
 from migrator.source import Source
 from migrator.syntax import cmake, yaml
 from migrator.syntax.comparisons import Comparison
-from migrator.syntax.dispatch import command_at, comparisons, in_comment
+from migrator.syntax.dispatch import command_at, comparisons_at, in_comment
 from migrator.syntax.prose import is_printed
 from migrator.syntax.statements import after, before
 from migrator.syntax.variables import Reference, holder_of
@@ -20,7 +19,9 @@ from migrator.syntax.variables import Reference, holder_of
 MAKE_VARIABLE = "KOKKOS_ARCH"
 
 
-class Cargo(Enum):
+class Payload(Enum):
+    """What kind of text a variable carries."""
+
     KEYWORD = auto()  # VEGA90A
     ARGUMENT = auto()  # --arch=VEGA90A
     OPTION = auto()  # Kokkos_ARCH_VEGA90A
@@ -43,34 +44,26 @@ class Sink(NamedTuple):
 
 class Variable(NamedTuple):
     name: str
-    cargo: Cargo
+    payload: Payload
     source: Source  # the file that sets it
     job: Job | None = None  # set for a variable that no other CI job sees
 
 
-Step = Sink | Variable | Comparison | Place
+type Step = Sink | Variable | Comparison | Place
 
 
-def variable_at(source: Source, offset: int, name: str, cargo: Cargo = Cargo.KEYWORD) -> Variable:
+def variable_at(source: Source, offset: int, name: str, payload: Payload = Payload.KEYWORD) -> Variable:
     job = job_at(source, offset) if source.language is Language.YAML else None
     return Variable(
-        name, cargo, source, job if job and job.entry.parent and job.entry.parent.key == "jobs" else None
+        name, payload, source, job if job and job.entry.parent and job.entry.parent.key == "jobs" else None
     )
 
 
-@remembered
-def _tests_by_offset(source: Source) -> dict[int, list[Comparison]]:
-    found: dict[int, list[Comparison]] = {}
-    for test in comparisons(source):
-        found.setdefault(test.subject_at + source.data.startswith(b'"', test.subject_at), []).append(test)
-    return found
-
-
-def steps_from(source: Source, reference: Reference, cargo: Cargo) -> list[Step]:
+def steps_from(source: Source, reference: Reference, payload: Payload) -> list[Step]:
     start, end, is_changed = reference
-    if tests := _tests_by_offset(source).get(start):
-        return list(tests) if cargo is Cargo.KEYWORD else [Place(source, start)]
-    steps = [] if is_changed else list(destinations(source, start, end, cargo))
+    if tests := [test for test in comparisons_at(source, start) if not test.start <= start < test.end]:
+        return list(tests) if payload is Payload.KEYWORD else [Place(source, start)]
+    steps = [] if is_changed else list(destinations(source, start, end, payload))
     if (
         not is_changed
         and not any(isinstance(step, Sink) for step in steps)
@@ -80,22 +73,26 @@ def steps_from(source: Source, reference: Reference, cargo: Cargo) -> list[Step]
     return steps or [Place(source, start)]
 
 
-def destinations(source: Source, start: int, end: int, cargo: Cargo) -> Iterator[Step]:
+def destinations(source: Source, start: int, end: int, payload: Payload) -> Iterator[Step]:
     """Where text at this place goes next."""
     left, right, here = before(source, start), after(source, end), Place(source, start)
     command = cmake.command_at(source, start) if source.language is Language.CMAKE else None
     is_read = command is not None and command.name in cmake.CONDITIONS
-    if cargo is Cargo.KEYWORD and re.search(rb"""Kokkos_ARCH_["']*$""", left) and not re.match(rb"\w", right):
+    if (
+        payload is Payload.KEYWORD
+        and re.search(rb"""Kokkos_ARCH_["']*$""", left)
+        and not re.match(rb"\w", right)
+    ):
         is_read |= re.search(rb"""(?:\$\{|-U)Kokkos_ARCH_["']?$""", left) is not None
         yield here if is_read else Sink(here, BuildSystem.CMAKE)
         return
-    if cargo is Cargo.OPTION and re.search(rb"""(?:-D ?|\b(?i:set|option) ?\()["']?$""", left):
+    if payload is Payload.OPTION and re.search(rb"""(?:-D ?|\b(?i:set|option) ?\()["']?$""", left):
         yield Sink(here, BuildSystem.CMAKE)
         return
-    if cargo is Cargo.KEYWORD and (argument := re.search(rb"""--arch=["']?[\w,${}-]*$""", left[-200:])):
-        start, cargo = start - len(argument[0]), Cargo.ARGUMENT
+    if payload is Payload.KEYWORD and (argument := re.search(rb"""--arch=["']?[\w,${}-]*$""", left[-200:])):
+        start, payload = start - len(argument[0]), Payload.ARGUMENT
     script = re.search(rb"(gnu_)?generate_makefile\.(?:ba)?sh\b[^;&|]*$", left)
-    if cargo is Cargo.ARGUMENT and (script := script or _generator_of(source, start)):
+    if payload is Payload.ARGUMENT and (script := script or _generator_of(source, start)):
         yield Sink(here, BuildSystem.MAKE if script[1] else BuildSystem.CMAKE)
         return
     # Upper-casing, or splitting a list, leaves each keyword whole.
@@ -105,16 +102,18 @@ def destinations(source: Source, start: int, end: int, cargo: Cargo) -> Iterator
     elif (
         piped
         and (rest := re.match(rb""""? *\| *cut -d ?["']?=["']? -f ?2-?[)`]""", right))
-        and cargo is Cargo.ARGUMENT
+        and payload is Payload.ARGUMENT
     ):
-        start, end, cargo = start - len(piped[0]), end + rest.end(), Cargo.KEYWORD
+        start, end, payload = start - len(piped[0]), end + rest.end(), Payload.KEYWORD
+    if source.language is Language.YAML and re.search(rb"""&[\w.-]+ +["'\[]?[\w, ]*$""", left):
+        yield here  # an alias of this anchor may use the value for anything
     if name := holder_of(source, start, end):
-        yield variable_at(source, start, name, cargo)
-        if name == MAKE_VARIABLE and cargo is Cargo.KEYWORD and not _is_for_cmake(source, start):
+        yield variable_at(source, start, name, payload)
+        if name == MAKE_VARIABLE and payload is Payload.KEYWORD and not _is_for_cmake(source, start):
             yield Sink(here, BuildSystem.MAKE)
         if default := re.search(rb"\$\{\w+:?[-=][\w,\"']*$", left):
             closer = source.data.find(b"}", end, end + 200) + 1
-            yield from steps_from(source, Reference(start - len(default[0]), closer or end), cargo)
+            yield from steps_from(source, Reference(start - len(default[0]), closer or end), payload)
 
 
 def _generator_of(source: Source, offset: int) -> re.Match[bytes] | None:

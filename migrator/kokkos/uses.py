@@ -9,11 +9,9 @@ from migrator.kokkos.names import Name, names
 from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.source import Source, encode
-from migrator.syntax import bracketed, cmake
-from migrator.syntax.dispatch import BRACKETED, in_comment
-from migrator.syntax.prose import (
-    is_in_a_sentence,
-)
+from migrator.syntax import cmake
+from migrator.syntax.dispatch import in_comment
+from migrator.syntax.prose import is_prose
 from migrator.syntax.statements import after, before
 
 
@@ -23,7 +21,10 @@ class Role(Enum):
     DEFINES = auto()  # as a macro, for the compiler
     STORES = auto()  # code holds the name as data
     MENTIONS = auto()  # in prose, a comment or a message
-    IGNORED = auto()  # the project's own variable, or the removal of a cached one
+    PRINTS = auto()  # CMake shows the variable's value
+    UNSETS = auto()  # -UNAME removes it from the cache
+    READS = auto()  # a script reads a variable of this name, which is not the option
+    IGNORED = auto()  # a part of a longer name, or the project's own variable
 
 
 class Form(Enum):
@@ -33,12 +34,20 @@ class Form(Enum):
     BARE = auto()
 
 
+@remembered
 def lists_both(source: Source, new_keyword: str) -> bool:
     """Whether a document describes the new name too, so that it gives the old one on purpose."""
     spellings = (f"Kokkos_ARCH_{new_keyword}", f"KOKKOS_ARCH_{new_keyword}")
     return source.language is Language.DOC and any(
         use.role is Role.MENTIONS for use in uses(source, *spellings)
     )
+
+
+def speaks_of_the_rename(source: Source, offset: int, new_keyword: str) -> bool:
+    """Whether a line of prose gives the old name on purpose. The tool's own comments do."""
+    line = (before(source, offset) + after(source, offset)).lower()
+    history = rb"(?<![\w-])(?:deprecated|legacy|renamed|formerly|obsolete|older kokkos|removed)\b"
+    return re.search(rb"%s|(?:arch_|(?<!\w))%s" % (history, new_keyword.lower().encode()), line) is not None
 
 
 class Use(NamedTuple):
@@ -93,7 +102,9 @@ def _by_spelling(source: Source) -> dict[str, list[Name]]:
 @remembered
 def use_of(source: Source, name: Name) -> Use:
     left, right = before(source, name.start), after(source, name.end)
-    if re.search(rb"""-U\s*["']?$""", left[-8:]) or right.startswith((b"$", b"*", b"{")):
+    if re.search(rb"""-U(?:\s*["']?|["'],\s*["'])$""", left[-8:]):
+        return Use(source, name, Role.IGNORED if is_prose(source, name.start) else Role.UNSETS)
+    if right.startswith((b"$", b"*", b"{")):
         return Use(source, name, Role.IGNORED)
     is_read = left.endswith((b"$", b"${", b"$(", b"ENV{", b"@", b"env.", b"matrix."))
     if not is_read and (use := _as_flag(source, name, left, right) or _as_command(source, name, left, right)):
@@ -101,15 +112,12 @@ def use_of(source: Source, name: Name) -> Use:
     if source.language is Language.CMAKE and not in_comment(source, name.start):
         return _in_cmake(source, name, left)
     if is_read:
-        return Use(source, name, Role.IGNORED)
+        is_template = left.endswith(b"@") or source.name.endswith(".in")
+        return Use(source, name, Role.PRINTS if is_template else Role.READS)
     if use := _as_entry(source, name, left, right):
         return use
-    is_prose = (
-        source.language is Language.DOC or in_comment(source, name.start) or is_in_a_sentence(left, right)
-    )
-    if source.language in BRACKETED and not in_comment(source, name.start):
-        is_prose &= left[-1:] in b" `" and bracketed.place_at(source, name.start).text is not None
-    return Use(source, name, Role.MENTIONS if is_prose else Role.STORES)
+    is_text = source.language is Language.DOC or is_prose(source, name.start)
+    return Use(source, name, Role.MENTIONS if is_text else Role.STORES)
 
 
 def _truth(value: bytes) -> bool | None:
@@ -167,11 +175,11 @@ def _as_entry(source: Source, name: Name, left: bytes, right: bytes) -> Use | No
     if table := re.compile(rb"\{[^{}]{0,200}\}").match(source.data, end - len(value)):
         typed = re.search(rb'"value"\s*:\s*("?\w*)', table[0])
         value, end = typed[1] if typed else b"", table.end()
-    is_prose = source.language is Language.DOC or in_comment(source, name.start)
-    if _truth(value) is None and (is_prose or not assigned["quote"]) and not value.startswith(b"$"):
+    is_text = source.language is Language.DOC or in_comment(source, name.start)
+    if _truth(value) is None and (is_text or not assigned["quote"]) and not value.startswith(b"$"):
         return None
     if not assigned["quote"] and (name.text.isupper() or _is_own_variable(source, name.text)):
-        return None if is_prose else Use(source, name, Role.IGNORED)
+        return None if is_text else Use(source, name, Role.IGNORED)
     return Use(source, name, Role.SETS, Form.ENTRY, (start, end), _truth(value))
 
 
@@ -188,7 +196,7 @@ def _in_cmake(source: Source, name: Name, left: bytes) -> Use:
     argument = command.arguments[cmake.argument_index(command, name.start)] if command.arguments else None
     is_sentence = argument and argument.quoted and " " in argument.text and command.name in ("set", "option")
     if command.name == "message" or (is_sentence and not is_read):
-        return Use(source, name, Role.IGNORED if is_read else Role.MENTIONS)
+        return Use(source, name, Role.PRINTS if is_read else Role.MENTIONS)
     if is_read or command.name in cmake.CONDITIONS:
         return Use(source, name, Role.TESTS)
     # CPM's OPTIONS, and the like of them, hold a name and its value in one string.
@@ -204,11 +212,3 @@ def _in_cmake(source: Source, name: Name, left: bytes) -> Use:
         value = re.compile(rb"(?:=\w*)?").match(source.data, name.end)
         return Use(source, name, Role.DEFINES, Form.FLAG, (name.start, value.end() if value else name.end))
     return Use(source, name, Role.STORES)
-
-
-def is_searched_for(use: Use) -> bool:
-    """Whether a name is the pattern of a search, in text that may lie outside the project."""
-    return (
-        re.search(rb"\b(?:[ef]?grep|rg|sed|awk|filter_file)\b[^|;]*$", before(use.source, use.name.start))
-        is not None
-    )

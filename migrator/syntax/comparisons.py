@@ -9,21 +9,18 @@ from typing import Literal, NamedTuple
 from migrator.findings import Edit
 from migrator.source import Source
 
-Kind = Literal["equals", "contains", "glob", "regex"]
-Renames = Mapping[str, str]
-
-ANY_ARCH_OPTION = "Kokkos_ARCH_*"
+type Kind = Literal["equals", "contains", "glob", "regex"]
+type Renames = Mapping[str, str]
 
 
 class Comparison(NamedTuple):
     source: Source
     start: int  # of the fixed text
     end: int
-    subject: str  # the variable, or ANY_ARCH_OPTION for a test of an option
+    subject: str  # the variable
     subject_at: int
     kind: Kind
     patterns: tuple[str, ...]
-    chain: int  # shared by the tests of one `if` or `case`
     # Makes the test take each new keyword for its old one. None where the place allows no rewrite.
     widen: Callable[[Renames], Edit] | None = None
     aliases: tuple[tuple[str, str], ...] = ()  # replaced in the value before it is compared

@@ -2,6 +2,8 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from migrator.languages import Language
 from migrator.memo import remembered
@@ -19,10 +21,12 @@ from migrator.syntax import (
     yaml,
 )
 from migrator.syntax.comparisons import Comparison
+from migrator.syntax.conditionals import Branch, Conditionals
 from migrator.syntax.statements import Statement, in_line_comment, logical_line
 
 BRACKETED = (Language.PYTHON, Language.JENKINS, Language.JSON)
 WITH_SHELL = (Language.SHELL, Language.MAKE, Language.YAML, Language.DOCKER, Language.JENKINS)
+_MAY_HAVE_SHELL = (*WITH_SHELL, Language.DOC)
 
 _READERS = {
     Language.CPP: preprocessor.statement_at,
@@ -33,18 +37,55 @@ _READERS = {
     Language.DOCKER: docker.statement_at,
     **dict.fromkeys(BRACKETED, bracketed.statement_at),
 }
+_CONDITIONALS: Mapping[Language, Callable[[Source], Conditionals[Any]]] = frozendict(
+    {
+        **dict.fromkeys(_MAY_HAVE_SHELL, shell.conditionals),
+        Language.CPP: preprocessor.conditionals,
+        Language.CMAKE: cmake.conditionals,
+        Language.MAKE: make.conditionals,
+    }
+)
 
 
 def statement_at(source: Source, offset: int) -> Statement:
     return _READERS.get(source.language, logical_line)(source, offset)
 
 
-@remembered
-def comparisons(source: Source) -> list[Comparison]:
+def branch_at(source: Source, offset: int) -> Branch[Any] | None:
+    """The innermost branch of a conditional that holds the offset."""
+    reader = _CONDITIONALS.get(source.language)
+    return reader(source).branch_at(offset) if reader else None
+
+
+def comparisons_at(source: Source, offset: int) -> list[Comparison]:
+    """The comparisons that have this offset in their fixed text, or start their variable at it."""
     if source.language is Language.CMAKE:
-        return list(cmake_comparisons.comparisons(source))
+        command = cmake.command_at(source, offset)
+        candidates = _cmake_comparisons(source, command.start) if command else []
+    else:
+        candidates = _comparisons_by_line(source).get(source.line_start(offset), [])
+    return [
+        test
+        for test in candidates
+        if test.start <= offset < test.end
+        or offset == test.subject_at + source.data.startswith(b'"', test.subject_at)
+    ]
+
+
+@remembered
+def _cmake_comparisons(source: Source, command: int) -> list[Comparison]:
+    return list(cmake_comparisons.comparisons_at(source, command))
+
+
+@remembered
+def _comparisons_by_line(source: Source) -> dict[int, list[Comparison]]:
     of_make = make_comparisons.comparisons(source) if source.language is Language.MAKE else ()
-    return [*of_make, *shell_comparisons.comparisons(source)] if source.language in WITH_SHELL else []
+    of_shell = shell_comparisons.comparisons(source) if source.language in _MAY_HAVE_SHELL else ()
+    by_line: dict[int, list[Comparison]] = {}
+    for test in (*of_make, *of_shell):
+        for line in {source.line_start(test.start), source.line_start(test.subject_at)}:
+            by_line.setdefault(line, []).append(test)
+    return by_line
 
 
 def in_comment(source: Source, offset: int) -> bool:

@@ -7,7 +7,7 @@ from functools import partial
 from migrator.findings import Edit
 from migrator.source import Source, decode
 from migrator.syntax.comparisons import Comparison, Kind, Renames
-from migrator.syntax.statements import in_line_comment, logical_line
+from migrator.syntax.statements import in_line_comment
 
 # A variable, perhaps inside calls that leave a keyword as it is or give it an alias.
 _SUBJECT = (
@@ -22,7 +22,7 @@ _FORMS = (
     rb"ifn?eq\s+[\"']%b[\"']\s+[\"']%b" % (_TEXT, _SUBJECT),
     rb"\$[({](?P<function>filter|findstring)\s+%b,\s*%b" % (_TEXT, _SUBJECT),
     rb"\$[({](?P<function>filter)\s+%b,\s*%b[)}]" % (_SUBJECT, _TEXT),
-    rb"\$\(call (?P<function>kokkos_has_string),\s*%b,\s*%b\)" % (_SUBJECT, _TEXT),
+    rb"\$\(call \w*?(?P<function>has_string),\s*%b,\s*%b\)" % (_SUBJECT, _TEXT),
 )
 _KINDS: dict[bytes | None, Kind] = {None: "equals", b"filter": "glob"}
 
@@ -34,7 +34,7 @@ def comparisons(source: Source) -> Iterator[Comparison]:
                 continue
             function, text = found.groupdict().get("function"), decode(found["text"]).strip().strip('"')
             patterns = tuple(text.replace("%", "*").split()) if function == b"filter" else (text,)
-            if function == b"kokkos_has_string":
+            if function == b"has_string":
                 patterns = (text, text.upper())
             aliases = re.findall(r"subst (\w+),(\w+),", decode(found["calls"]))
             yield Comparison(
@@ -44,7 +44,6 @@ def comparisons(source: Source) -> Iterator[Comparison]:
                 found.start("variable"),
                 _KINDS.get(function, "contains"),
                 patterns,
-                logical_line(source, found.start()).start,
                 partial(_with_aliases, source, *found.span("variable")),
                 tuple(reversed(aliases)),
             )

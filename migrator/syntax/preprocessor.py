@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from migrator.findings import CommentSlot
-from migrator.languages import Language, language_by_name
 from migrator.memo import remembered
 from migrator.source import Source
 from migrator.syntax.conditionals import Branch, Clause, Conditionals
@@ -97,7 +96,7 @@ def statement_at(source: Source, offset: int) -> Statement:
     line = logical_line(source, directive.start).start
     if source.data[line : directive.start].strip():
         return Statement(directive.start, directive.end)
-    # Old C has no line comments, and nor has Fortran's preprocessor.
-    is_cpp = language_by_name(source.path) is Language.CPP and ".c." not in f"{source.name}."
+    # Old C has no line comments, and nor has Fortran, which may include any header.
+    is_cpp = source.name.endswith((".cpp", ".cc", ".cxx", ".cu", ".hip"))
     opener, closer = ("// ", "\n") if is_cpp else ("/* ", " */\n")
     return Statement(directive.start, directive.end, CommentSlot(line, source.indent(line) + opener, closer))

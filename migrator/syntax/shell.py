@@ -74,6 +74,22 @@ def _closed_around(source: Source, offset: int) -> _Closed | None:
     return closed[index] if index >= 0 and offset < closed[index].end else None
 
 
+def is_in_printed_document(source: Source, offset: int) -> bool:
+    """Whether the offset is in a here-document that `cat` writes to the terminal, such as a usage text."""
+    around = _closed_around(source, offset) if _has_documents(source) else None
+    if around is None or not around.is_document:
+        return False
+    return (
+        re.fullmatch(rb"""\s*cat\s+(?:>&2\s+)?<<-?\s*\S+(?:\s+>&2)?\s*""", source.line(around.start))
+        is not None
+    )
+
+
+@remembered
+def _has_documents(source: Source) -> bool:
+    return b"<<" in source.data
+
+
 @remembered
 def _free_line(source: Source, start: int) -> int:
     while around := _closed_around(source, start):

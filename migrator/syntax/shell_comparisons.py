@@ -7,8 +7,9 @@ from functools import partial
 from migrator.findings import Edit
 from migrator.languages import Language
 from migrator.source import Source, decode
+from migrator.syntax import shell
 from migrator.syntax.comparisons import Comparison, Kind, Renames, respelled
-from migrator.syntax.statements import after, before, in_line_comment, logical_line
+from migrator.syntax.statements import after, before, in_line_comment
 
 _SUBJECT = (
     rb"""(?<![^\s\[(])(?P<subject>"?(?P<guard>[xX_]?)(?:\$\{\{ ?\w+\.(?P<key>[\w-]+) ?\}\}"""
@@ -20,7 +21,6 @@ _FORMS = (
     rb"%b[ \t]+(?P<operator>==?|!=|=~)[ \t]+%b(?=[\s;]|\Z)" % (_SUBJECT, _TEXT),
     rb"""(?<=[ \t])(?P<text>["']?[\w,]+["']?)[ \t]+(?P<operator>==?|!=)[ \t]+%b(?=[\s;]|\Z)""" % _SUBJECT,
 )
-_ARM = rb"(?:[\s\\]|#[^\n]*\n)*\(?(?P<text>[^\s()][^()\n]{0,400}?)[ \t]*\)"
 
 
 def comparisons(source: Source) -> Iterator[Comparison]:
@@ -57,14 +57,12 @@ def _test(source: Source, found: re.Match[bytes]) -> Comparison | None:
     else:
         # In YAML or a recipe, a leading brace would mean something else.
         widen = partial(_either, found, source, kind, " -a " if operator == b"!=" else " -o ", False)
-    chain = logical_line(source, found.start()).start
     test = Comparison(
         source,
         *found.span("text"),
         *_subject(found),
         kind,
         (_unquoted(found["text"]).removeprefix(decode(found["guard"])),),
-        chain,
     )
     return test._replace(widen=widen) if is_alone or kind != "equals" else test
 
@@ -91,27 +89,16 @@ def _either_command(source: Source, span: tuple[int, int], joiner: str, renames:
 
 
 def _arms(source: Source) -> Iterator[Comparison]:
-    cases: list[re.Match[bytes]] = []
-    for word in re.finditer(rb"\bcase[ \t]+(?:%b|\S+)[ \t]+in\b|\besac\b|;;&?|;&" % _SUBJECT, source.data):
-        if in_line_comment(source, word.start()):
+    for first in shell.conditionals(source).branches if b"esac" in source.data else ():
+        head = re.compile(rb"case[ \t]+%b[ \t]+in\b" % _SUBJECT).match(source.data, first.opener.start)
+        if head is None or head["guard"]:
             continue
-        if word[0] == b"esac":
-            del cases[-1:]
-            continue
-        if word[0].startswith(b"case"):
-            cases.append(word)
-        arm = re.compile(_ARM).match(source.data, word.end(), word.end() + 2000)
-        if (
-            cases
-            and cases[-1]["subject"]
-            and not cases[-1]["guard"]
-            and arm
-            and not re.match(rb"esac\b|.*\$", arm["text"])
-        ):
-            patterns = tuple(pattern.strip() for pattern in _unquoted(arm["text"]).split("|"))
-            span, chain = arm.span("text"), cases[-1].start()
-            widen = partial(_more_patterns, source, span)
-            yield Comparison(source, *span, *_subject(cases[-1]), "glob", patterns, chain, widen)
+        for arm in first.chain():
+            span = shell.arm_patterns(source, head.end() if arm is first else arm.opener.start + len(";;"))
+            if span and b"$" not in (text := source.data[slice(*span)]):
+                patterns = tuple(pattern.strip() for pattern in _unquoted(text).split("|"))
+                widen = partial(_more_patterns, source, span)
+                yield Comparison(source, *span, *_subject(head), "glob", patterns, widen)
 
 
 def _more_patterns(source: Source, span: tuple[int, int], renames: Renames) -> Edit:

@@ -10,9 +10,8 @@ from libcst.metadata import ByteSpanPositionProvider, MetadataWrapper
 from migrator.memo import remembered
 from migrator.source import Source
 
-Span = tuple[int, int]
+type Span = tuple[int, int]
 _STRINGS = (cst.SimpleString, cst.FormattedString, cst.ConcatenatedString)
-_OF_INTEREST = r"(?i)kokkos(?:_arch|_enable|[\"'@ +~])|vega|navi|version\("
 _BOUNDS = {cst.GreaterThanEqual: True, cst.LessThan: False}
 
 
@@ -29,33 +28,39 @@ class Literal(NamedTuple):
     stands_alone: bool  # a conditional expression fits here without parentheses
 
 
-class Directive(NamedTuple):
+class Dependency(NamedTuple):
     spec: str
     offset: int
     when: str = ""
 
 
 class Assembly(NamedTuple):
-    """An expression whose value is joined to `Kokkos_ARCH_`."""
+    """An expression whose value is joined to the prefix of a name."""
 
     start: int
     end: int
     is_upper_cased: bool
 
 
+class Method(NamedTuple):
+    start: int  # with its decorators
+    body: int  # `self.spec` exists from here on
+    end: int
+
+
 class Recipe(NamedTuple):
     versions: list[str]
-    dependencies: list[Directive]
+    dependencies: list[Dependency]
     guards: list[Guard]
     literals: list[Literal]
     assemblies: list[Assembly]
-    methods: list[Span]  # with their decorators; `self.spec` exists inside them
+    methods: list[Method]
 
     def guards_at(self, offset: int) -> list[Guard]:
         return [guard for guard in self.guards if guard.span[0] <= offset < guard.span[1]]
 
-    def method_at(self, offset: int) -> Span | None:
-        return next((method for method in self.methods if method[0] <= offset < method[1]), None)
+    def method_at(self, offset: int) -> Method | None:
+        return next((method for method in self.methods if method.body <= offset < method.end), None)
 
 
 class _Wrapper(MetadataWrapper):
@@ -65,15 +70,18 @@ class _Wrapper(MetadataWrapper):
 
 
 @remembered
-def read(source: Source) -> Recipe | None:
-    """None for a file that is not valid Python."""
+def read(source: Source, of_interest: str, prefix: str) -> Recipe | None:
+    """None for a file that is not valid Python.
+
+    Only the statements that match the pattern `of_interest` are read. Assemblies are those with this prefix.
+    """
     # libcst counts bytes of its own UTF-8, so it gets ASCII of the file's length.
     text = re.sub(rb"[\x80-\xff]", b"_", source.data).decode()
     try:
         module = cst.parse_module(text)
     except cst.ParserSyntaxError:
         return None
-    reader = _Reader(text)
+    reader = _Reader(text, of_interest, prefix)
     _Wrapper(module, unsafe_skip_copy=True).visit(reader)
     return reader.recipe
 
@@ -98,7 +106,7 @@ def _called(node: cst.CSTNode) -> tuple[str, str]:
 
 
 def _about(node: cst.BaseExpression) -> str:
-    """`^kokkos` for `spec["kokkos"].x`, and nothing for the package's own spec."""
+    """`^mpi` for `spec["mpi"].x`, and nothing for the package's own spec."""
     inner = node.value if isinstance(node, cst.Attribute) else node
     index = inner.slice[0].slice if isinstance(inner, cst.Subscript) else None
     return f"^{_text(index.value)}" if isinstance(index, cst.Index) else ""
@@ -124,9 +132,11 @@ def _specs(test: cst.BaseExpression, holds: bool) -> list[tuple[str, bool]]:
 class _Reader(cst.CSTVisitor):
     METADATA_DEPENDENCIES = (ByteSpanPositionProvider,)
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, of_interest: str, prefix: str) -> None:
         super().__init__()
         self._text = text
+        self._of_interest = re.compile(of_interest)
+        self._prefix = prefix
         self.recipe = Recipe([], [], [], [], [], [])
         self._path: list[cst.CSTNode] = []
 
@@ -136,7 +146,7 @@ class _Reader(cst.CSTVisitor):
             self._literal(node)
         self._path.append(node)
         if isinstance(node, cst.SimpleStatementLine):
-            return re.compile(_OF_INTEREST).search(self._text, *self._span(node)) is not None
+            return self._of_interest.search(self._text, *self._span(node)) is not None
         return not isinstance(node, cst.BaseParenthesizableWhitespace) and super().on_visit(node)
 
     def on_leave(self, original_node: cst.CSTNode) -> None:
@@ -177,26 +187,26 @@ class _Reader(cst.CSTVisitor):
         self._guard(node.body, [(spec, True) for name, spec in calls if name == "when"])
         if [parameter.name.value for parameter in node.params.params[:1]] == ["self"]:
             start = self._span(node.decorators[0] if node.decorators else node)[0]
-            self.recipe.methods.append((start, self._span(node)[1]))
+            self.recipe.methods.append(Method(start, *self._span(node.body)))
 
     def visit_Call(self, node: cst.Call) -> None:
         name, first = _called(node)
         if name == "version":
             self.recipe.versions.append(first)
         elif name == "depends_on":
-            self.recipe.dependencies.append(Directive(first, self._span(node)[0], _when(node)))
+            self.recipe.dependencies.append(Dependency(first, self._span(node)[0], _when(node)))
         elif name == "format" and isinstance(node.func, cst.Attribute) and node.args:
-            is_for_the_option = re.fullmatch(r"[^{]*Kokkos_ARCH_\{0?\}.*", _text(node.func.value))
+            is_for_the_option = re.fullmatch(rf"[^{{]*{self._prefix}\{{0?\}}.*", _text(node.func.value))
             if is_for_the_option:
                 self._assembly(node.args[0].value)
 
     def visit_BinaryOperation(self, node: cst.BinaryOperation) -> None:
-        if _text(node.left).endswith(("Kokkos_ARCH_", "Kokkos_ARCH_%s", "Kokkos_ARCH_%s=ON")):
+        if _text(node.left).endswith((self._prefix, f"{self._prefix}%s", f"{self._prefix}%s=ON")):
             self._assembly(node.right)
 
     def visit_FormattedString(self, node: cst.FormattedString) -> None:
         for text, filled in pairwise(node.parts):
-            is_prefix = isinstance(text, cst.FormattedStringText) and text.value.endswith("Kokkos_ARCH_")
+            is_prefix = isinstance(text, cst.FormattedStringText) and text.value.endswith(self._prefix)
             if is_prefix and isinstance(filled, cst.FormattedStringExpression):
                 self._assembly(filled.expression)
 
@@ -213,6 +223,7 @@ class _Reader(cst.CSTVisitor):
 
 def _when(node: cst.CSTNode) -> str:
     arguments = node.args if isinstance(node, cst.Call) else ()
-    return next(
-        (_text(each.value) for each in arguments if each.keyword and each.keyword.value == "when"), ""
-    )
+    named = [each for each in arguments if each.keyword and each.keyword.value == "when"]
+    is_dependency = _called(node)[0] == "depends_on"
+    second = [each for each in arguments[1:2] if is_dependency and not each.keyword]
+    return next((_text(each.value) for each in named + second), "")

@@ -91,7 +91,8 @@ def _yaml_holder(source: Source, offset: int) -> str | None:
     return next((key for key in keys[:2] if key not in _VALUE_OF_AN_INPUT), None)
 
 
-def _occurrences(source: Source, name: str) -> list[tuple[int, int]]:
+def occurrences(source: Source, name: str) -> list[tuple[int, int]]:
+    """Each place that has the name as a whole word."""
     size = len(encode(name))
     whole = (
         start
@@ -108,7 +109,7 @@ def _occurrences(source: Source, name: str) -> list[tuple[int, int]]:
 
 @remembered
 def references(source: Source, name: str) -> list[Reference]:
-    found = (_reference(source, *span) for span in _occurrences(source, name))
+    found = (_reference(source, *span) for span in occurrences(source, name))
     return [reference for reference in found if reference and not in_comment(source, reference.start)]
 
 
@@ -141,7 +142,7 @@ def _reference(source: Source, start: int, end: int) -> Reference | None:
 
 @remembered
 def assignments(source: Source, name: str) -> list[Assignment]:
-    found = (_assignment(source, name, *span) for span in _occurrences(source, name))
+    found = (_assignment(source, name, *span) for span in occurrences(source, name))
     return [assignment for assignment in found if assignment and not in_comment(source, assignment.start)]
 
 

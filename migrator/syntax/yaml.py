@@ -115,9 +115,8 @@ def statement_at(source: Source, offset: int) -> Statement:
     if not set(entry.key_path()[:1]) & set(_SCRIPT_KEYS):
         return logical_line(source, offset)._replace(slot=slot)
     script, shift = _script(source, entry)
-    start, end, inner = shell.statement_at(script, max(0, offset - shift))
-    # The reader saw the indent as empty lines, so the place is found again by the end of the line.
-    slot = slot_above(source, shift + script.line_end(inner.offset)) if inner else slot
+    start, end, _ = shell.statement_at(script, max(0, offset - shift))
+    # The comment goes above the key, since the shell of a step may be one that has no `#` comments.
     return Statement(start + shift, end + shift, slot)
 
 

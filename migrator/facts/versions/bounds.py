@@ -39,12 +39,9 @@ def lower_bounds(project: Project) -> list[Evidence]:
 
 
 def _asked_for(project: Project, source: Source, command: cmake.Command) -> Iterator[KokkosRange]:
-    words = [argument.text for argument in command.arguments[:8]]
-    if (
-        not command.name.endswith(("find_package", "find_dependency"))
-        or words[:1] != ["Kokkos"]
-        or len(words) < 2
-    ):
+    is_a_search = command.name.endswith(("find_package", "find_dependency"))
+    words = [argument.text for argument in command.arguments[:8]] if is_a_search else []
+    if words[:1] != ["Kokkos"] or len(words) < 2:
         return
     where = source.cite(command.start)
     for text in expand(words[1], cmake_lookup(project, source, command.start)):

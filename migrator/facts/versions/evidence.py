@@ -1,14 +1,16 @@
 """Which Kokkos a line meets: the evidence, in its order of rank."""
 
 from migrator.config.settings import Stated
-from migrator.data.releases import releases, version
-from migrator.facts.build_files import callers
+from migrator.data.releases import between, releases
+from migrator.data.version_range import version_range
 from migrator.facts.versions import jobs, pins
 from migrator.facts.versions.bounds import lower_bounds
 from migrator.facts.versions.branches import gates_at
 from migrator.facts.versions.cmake_files import project_folder
+from migrator.facts.versions.fetches import FETCHERS
 from migrator.facts.versions.own_kokkos import Evidence, fetched_by, own_kokkos, tree_version
-from migrator.facts.versions.ranges import Basis, KokkosRange, assumed, at_least, union
+from migrator.facts.versions.ranges import Basis, KokkosRange, assumed, union
+from migrator.facts.versions.reach import signs_reaching
 from migrator.facts.versions.recipes import is_recipe, range_in_recipe
 from migrator.files.project import Project
 from migrator.files.vendored import KOKKOS_MARKER
@@ -19,11 +21,39 @@ from migrator.syntax import cmake
 
 
 def kokkos_at(project: Project, source: Source, offset: int) -> KokkosRange:
+    """Every release that the line may meet: what the project establishes, and what any sign leaves open."""
     if is_recipe(source):
         return range_in_recipe(source, offset)
-    found = union(
-        [pin or _without_a_pin(project, source, offset) for pin in pins_beside(project, source, offset)]
-    )
+    beside = pins_beside(project, source, offset)
+    found = union([pin or _without_a_pin(project, source, offset) for pin in beside])
+    signs = signs_reaching(project, source, offset, found, all(beside))
+    if older := [sign.found for sign in signs if sign.found.releases[0] < found.releases[0]]:
+        is_a_pin = found.basis in (Basis.PIN, Basis.OWN)
+        found = _widened(found, union(older))._replace(pinned=found if is_a_pin else found.pinned)
+    return _under_guards(project, source, offset, found)
+
+
+def established_at(project: Project, source: Source, offset: int) -> KokkosRange:
+    """As `kokkos_at`, without the signs, which are slow to find and only add old releases."""
+    if is_recipe(source):
+        return range_in_recipe(source, offset)
+    beside = pins_beside(project, source, offset)
+    found = union([pin or _without_a_pin(project, source, offset) for pin in beside])
+    return _under_guards(project, source, offset, found)
+
+
+def kokkos_of_project(project: Project) -> KokkosRange:
+    """The releases of a line at the project's top that has no pin of its own."""
+    return _of_folder(project, "", project.settings.kokkos_version)
+
+
+def _widened(found: KokkosRange, older: KokkosRange) -> KokkosRange:
+    """A pin of an unknown release in another build leaves every release open, but decides nothing less."""
+    return union([found, older if older.is_decided else older._replace(basis=Basis.HINT)])
+
+
+def _under_guards(project: Project, source: Source, offset: int, found: KokkosRange) -> KokkosRange:
+    """Narrows the range to the releases that take the branches around the line."""
     gates = gates_at(project, source, offset)
     if not gates:
         return found
@@ -52,7 +82,7 @@ def pins_beside(project: Project, source: Source, offset: int) -> list[KokkosRan
 
 @remembered
 def _fetches_kokkos(project: Project, source: Source) -> bool:
-    return any(fetched_by(project, source, command) for command in cmake.commands(source))
+    return any(fetched_by(project, source, command) for command in cmake.commands(source, *FETCHERS))
 
 
 def _without_a_pin(project: Project, source: Source, offset: int) -> KokkosRange:
@@ -67,8 +97,12 @@ def _without_a_pin(project: Project, source: Source, offset: int) -> KokkosRange
 def _of_folder(project: Project, folder: str, stated: Stated | None) -> KokkosRange:
     own = _around(project, folder, own_kokkos(project))
     if stated:
-        claim = at_least(
-            stated.value, Basis.STATED, f"{stated.origin} allows Kokkos {stated.value} and later"
+        wanted = version_range(stated.value)
+        claim = KokkosRange(
+            between(*wanted),
+            Basis.STATED,
+            f"{stated.origin} allows Kokkos {wanted.in_words()}",
+            wanted.oldest > releases()[-1],
         )
         return _reconciled(own, claim, stated) if own and own.is_decided else claim
     if own is None and project.exists(KOKKOS_MARKER):
@@ -82,10 +116,12 @@ def _of_folder(project: Project, folder: str, stated: Stated | None) -> KokkosRa
 
 def _reconciled(own: KokkosRange, claim: KokkosRange, stated: Stated) -> KokkosRange:
     both = f"{own.evidence}, but {stated.origin} says {stated.value}"
-    if own.releases[0][:2] < version(stated.value)[:2]:
-        return own._replace(basis=Basis.DISPUTED, evidence=both)
+    if own.releases[0][:2] < version_range(stated.value).oldest[:2]:
+        return own._replace(basis=Basis.DISPUTED, evidence=both, pinned=own)
     older = tuple(release for release in claim.releases if release[:2] < own.releases[0][:2])
-    return own._replace(releases=older + own.releases, basis=Basis.STATED, evidence=both) if older else own
+    if not older:
+        return own
+    return own._replace(releases=older + own.releases, basis=Basis.STATED, evidence=both, pinned=own)
 
 
 def _around(project: Project, folder: str, evidence: list[Evidence]) -> KokkosRange | None:
@@ -95,10 +131,3 @@ def _around(project: Project, folder: str, evidence: list[Evidence]) -> KokkosRa
         by_folder.setdefault(project_folder(project, path.rpartition("/")[0]), []).append(found)
     around = [each for each in by_folder if not each or f"{folder}/".startswith(f"{each}/")]
     return union(by_folder[max(around, key=len)]) if around else None
-
-
-@remembered
-def of_callers(project: Project, source: Source) -> list[KokkosRange]:
-    """The pins of the scripts and jobs that load or run this file."""
-    found = (pins_beside(project, caller, offset) for caller, offset in callers(project, source))
-    return [pin for each in found for pin in each if pin and pin.is_decided]

@@ -10,7 +10,9 @@ from migrator.memo import remembered
 from migrator.source import Source, decode
 from migrator.syntax import cmake, yaml
 from migrator.syntax.dispatch import in_comment
-from migrator.syntax.statements import after, before
+from migrator.syntax.prose import is_only_shown
+from migrator.syntax.spack_spec import specs_in
+from migrator.syntax.statements import after
 from migrator.syntax.variables import assignments
 
 _PACKAGE = rb"(kokkos|lammps|trilinos)"
@@ -20,10 +22,8 @@ _VARIABLE = (
     _PACKAGE
     + rb"(?:[_-]?core)?(?:[_-]?git)?(?:[_-]?(?:version|ver|tag|ref|branch|release|rev|commit|hash|sha)s?)?\b"
 )
-_NAMED = (
-    _PACKAGE + rb"(?:(?:-release)?[-/_]|@|\",\s*\"|',\s*')(?=[v=:]?\d|\$|stable_|patch_|develop\b|master\b)"
-)
-_FETCHERS = (
+_NAMED = _PACKAGE + rb"(?:(?:-release)?[-/_]|\",\s*\"|',\s*')(?=v?\d|\$|stable_|patch_|develop\b|master\b)"
+FETCHERS = (
     "fetchcontent_declare",
     "externalproject_add",
     "cpmaddpackage",
@@ -41,21 +41,28 @@ class Fetch(NamedTuple):
 
 @remembered
 def fetches(source: Source) -> list[Fetch]:
-    return [fetch for fetch in fetches_even_in_comments(source) if not in_comment(source, fetch.offset)]
+    return [fetch for fetch in fetches_even_in_comments(source) if not _is_idle(source, fetch.offset)]
+
+
+def _is_idle(source: Source, offset: int) -> bool:
+    """Whether a command stands in a comment or a message."""
+    return source.language is not Language.DOC and is_only_shown(source, offset)
 
 
 @remembered
 def fetches_even_in_comments(source: Source) -> list[Fetch]:
     text = source.data.lower()
-    found = [*_clones(source), *_archives(source), *_named(source, text), *_checkouts(source, text)]
+    found = [
+        *_clones(source),
+        *_archives(source),
+        *_named(source, text),
+        *_checkouts(source, text),
+        *_specs(source),
+    ]
     if source.language is not Language.CMAKE:
         found += _variables(source, text)
     if source.name.endswith(".eb"):
         found += _easyconfig(source)
-    if source.language is Language.DOC:
-        found += _requirements(source)
-    if source.language is not Language.CMAKE and not any(fetch.package == "kokkos" for fetch in found):
-        found += _loose_tags(source)
     return sorted(found)
 
 
@@ -84,21 +91,6 @@ def _cloned(source: Source, command: bytes) -> str | None:
     )
 
 
-def _loose_tags(source: Source) -> Iterator[Fetch]:
-    """Kokkos is fetched in some way that is not understood, but its tags look like no other project's."""
-    if re.search(rb"kokkos/kokkos(?![\w-])", source.data):
-        for tag in re.finditer(rb"(?<![\w.])[34]\.\d\.0\d(?!\.?\d)", source.data):
-            if b"kernels" not in before(source, tag.start()).lower():
-                yield Fetch(tag.start(), "kokkos", tag[0].decode())
-
-
-def _requirements(source: Source) -> Iterator[Fetch]:
-    for need in re.finditer(
-        rb"(?:[Rr]equires?|[Nn]eeds?) Kokkos (?:version |>= ?|v)?([2-9]\.\d(?:\.\d\d?)?)\b", source.data
-    ):
-        yield Fetch(need.start(), "kokkos", f"{need[1].decode()}:")
-
-
 def _checked_out(source: Source, offset: int) -> str | None:
     following = re.split(rb"git\s+clone|(?<![\w/.-])cmake\s", source.data[offset : offset + 800])[0]
     checkout = rb"""git\s+(?:-C\s+\S+\s+)?(?:checkout|switch|reset)\s+(?:-[bB]\s+\S+[ \t]+|-\S+\s+)*["']?"""
@@ -121,8 +113,7 @@ def _without_suffix(ref: bytes) -> str:
 
 def _named(source: Source, text: bytes) -> Iterator[Fetch]:
     for name in re.finditer(_NAMED, text):
-        is_spec = name[0].endswith(b"@")
-        ref = re.compile(rb"([\w.:=,${}]+)" if is_spec else _REF).match(source.data, name.end())
+        ref = re.compile(_REF).match(source.data, name.end())
         if ref and not text[name.start() - 1 : name.start()].isalpha():
             yield Fetch(name.start(), name[1].decode(), _without_suffix(ref[1]).rstrip(","), is_sure=False)
     for tag in re.finditer(rb"(?:stable|patch)_\d\d?[a-z]{3,9}20\d\d\w*", text):
@@ -134,6 +125,12 @@ def _named(source: Source, text: bytes) -> Iterator[Fetch]:
         text,
     ):
         yield Fetch(call.start(), "kokkos", call[1].decode())
+
+
+def _specs(source: Source) -> Iterator[Fetch]:
+    for package in specs_in(source, "kokkos", "lammps", "trilinos") if b"@" in source.data else ():
+        if package.versions:
+            yield Fetch(package.start, package.name, package.versions, is_sure=False)
 
 
 def _checkouts(source: Source, text: bytes) -> Iterator[Fetch]:
@@ -173,7 +170,7 @@ def _easyconfig(source: Source) -> Iterator[Fetch]:
 def cmake_fetch(command: cmake.Command) -> Fetch | None:
     """What a FetchContent, ExternalProject or CPM command gets."""
     words = [argument.text for argument in command.arguments]
-    if command.name not in _FETCHERS or not words:
+    if command.name not in FETCHERS or not words:
         return None
     given = dict(pairwise(words))
     if short := re.fullmatch(r"(?:g[hl]:|\w+://)([^@#]+)(?:@([^#]+))?(?:#(.+))?", words[0]):

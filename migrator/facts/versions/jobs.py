@@ -16,6 +16,7 @@ from migrator.syntax import yaml
 from migrator.syntax.variables import assignments
 
 _SHARED_BY_ALL_JOBS = ("env", "variables", "default", "before_script")
+_WAITS_FOR = ("needs", "dependencies")
 
 
 class Job(NamedTuple):
@@ -97,10 +98,29 @@ def _heirs(project: Project, source: Source) -> dict[Job, list[list[Job]]]:
     heirs: dict[Job, list[list[Job]]] = {}
     for job in parents:
         if not job.entry.key.startswith(".") and job.entry.key not in _SHARED_BY_ALL_JOBS:
-            line = [*_with_ancestors(job, parents), *_shared(project, job.source)]
+            line = _line_of(project, job)
             for ancestor in line:
                 heirs.setdefault(ancestor, []).append(line)
     return heirs
+
+
+def together_with(project: Project, job: Job) -> set[Job]:
+    """This job or template, the jobs that extend it, and all that they inherit or wait for."""
+    lines = _heirs(project, job.source).get(job) or [_line_of(project, job)]
+    found = {job, *(each for line in lines for each in line)}
+    by_name = {each.entry.key: each for each in _pipeline(project, job.source)}
+    pending = list(found)
+    while pending:
+        waiting = pending.pop()
+        names = (name for key in _WAITS_FOR for name in yaml.values(waiting.source, waiting.entry.child(key)))
+        awaited = {each for name in names if name in by_name for each in _line_of(project, by_name[name])}
+        pending += awaited - found
+        found |= awaited
+    return found
+
+
+def _line_of(project: Project, job: Job) -> list[Job]:
+    return [*_with_ancestors(job, _parents(project, job.source)), *_shared(project, job.source)]
 
 
 @remembered
@@ -165,10 +185,7 @@ def _may_hold_pins(project: Project, source: Source) -> bool:
 
 @remembered
 def _pins_of(project: Project, job: Job, row: tuple[Job, ...]) -> list[KokkosRange | None]:
-    parents = _parents(project, job.source)
-    lines = _heirs(project, job.source).get(job) or [
-        [*_with_ancestors(job, parents), *_shared(project, job.source)]
-    ]
+    lines = _heirs(project, job.source).get(job) or [_line_of(project, job)]
     pins = [_pin_of((*row, *line)) for line in lines]
     # A job that only inherits a variable, as one that tests an earlier job's build does, has no say.
     voting = [pin for pin, line in zip(pins, lines, strict=True) if pin or _builds(line)]

@@ -8,7 +8,7 @@ from migrator.data.bundles import bundles_kokkos
 from migrator.data.gpus import renames
 from migrator.data.macros import RENAME
 from migrator.facts.versions.cmake_files import cmake_files, cmake_lookup
-from migrator.facts.versions.fetches import cmake_fetch, repository_name
+from migrator.facts.versions.fetches import FETCHERS, cmake_fetch, repository_name
 from migrator.facts.versions.pins import is_of_kokkos, resolve
 from migrator.facts.versions.ranges import Basis, KokkosRange, exactly, unknown
 from migrator.facts.versions.refs import range_of
@@ -93,7 +93,7 @@ def _submodule(project: Project, path: str, package: str, where: str) -> Iterato
 def _fetched(project: Project) -> Iterator[Evidence]:
     for source in cmake_files(project):
         if re.search(rb"fetchcontent|externalproject|cpm", source.data.lower()):
-            for command in cmake.commands(source):
+            for command in cmake.commands(source, *FETCHERS):
                 if found := fetched_by(project, source, command):
                     yield Evidence(
                         source.path, found._replace(basis=Basis.OWN) if found.is_decided else found

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from migrator.data.bundles import bundles_kokkos
+from migrator.facts.versions import order
 from migrator.facts.versions.fetches import Fetch, fetches, fetches_even_in_comments, ref_in_url
 from migrator.facts.versions.ranges import Basis, KokkosRange, union, unknown
 from migrator.facts.versions.refs import range_of
@@ -16,8 +17,9 @@ from migrator.source import Source, decode, encode
 from migrator.syntax.dispatch import command_at, in_comment
 from migrator.syntax.variables import EXPANSION, assignments
 
-Lookup = Callable[[str], list[str]]
+type Lookup = Callable[[str], list[str]]
 _MAX_EXPANSIONS = 64
+MOST_TOLD_APART = 32  # in a file with more pins than this, each one may reach every line
 
 
 class Pin(NamedTuple):
@@ -103,36 +105,65 @@ def _own_pins(project: Project, source: Source, in_comments: bool = False) -> It
 
 
 @remembered
-def _pins(project: Project, source: Source, in_comments: bool) -> list[Pin]:
+def pins_in(project: Project, source: Source, in_comments: bool = False) -> list[Pin]:
+    """A file's pins, with the last one of each file that it sources or includes."""
     pins = list(_own_pins(project, source, in_comments))
     for offset, other in _included(project, source):
         pins += [Pin(offset, pin.found) for pin in list(_own_pins(project, other))[-1:]]
     return sorted(pins, key=lambda pin: pin.offset)
 
 
+def _pins_beside(project: Project, source: Source, offset: int) -> list[Pin]:
+    # A pin that is commented out goes with the commands that are.
+    stage = bisect_right(stage_starts(source), offset)
+    return _pins_of_stage(project, source, stage, in_comment(source, offset))
+
+
 @remembered
 def _pins_of_stage(project: Project, source: Source, stage: int, in_comments: bool) -> list[Pin]:
-    stages = _stages(source)
-    return [
-        pin for pin in _pins(project, source, in_comments) if bisect_right(stages, pin.offset) in (0, stage)
-    ]
+    stages = stage_starts(source)
+    pins = pins_in(project, source, in_comments)
+    return [pin for pin in pins if bisect_right(stages, pin.offset) in (0, stage)]
 
 
 @remembered
-def _stages(source: Source) -> list[int]:
+def stage_starts(source: Source) -> list[int]:
     """Where each job of a Jenkins file starts. A pin in another one says nothing."""
     is_jenkins = source.language is Language.JENKINS
     return [stage.start() for stage in re.finditer(rb"\bstage\s*\(", source.data)] if is_jenkins else []
 
 
 def pin_at(project: Project, source: Source, offset: int) -> KokkosRange | None:
-    """A pin holds until the next one, and the first also for what precedes it."""
-    # A pin that is commented out goes with the commands that are.
-    pins = _pins_of_stage(project, source, bisect_right(_stages(source), offset), in_comment(source, offset))
+    """The releases of all the pins in this file that may reach the line. None if the nearest has no value."""
+    pins = _pins_beside(project, source, offset)
     if not pins:
         return None
-    end = command_at(source, offset)[1]
-    return pins[max(1, bisect_right(pins, max(offset, end - 1), key=lambda pin: pin.offset)) - 1].found
+    end = max(offset, command_at(source, offset)[1] - 1)
+    if pins[max(1, bisect_right(pins, end, key=lambda pin: pin.offset)) - 1].found is None:
+        return None
+    if len(pins) > MOST_TOLD_APART:
+        return _union_of_all(project, source)
+    reaching = [pin.found for pin in pins if pin.found and may_reach(project, source, pin.offset, offset)]
+    return union(reaching) if reaching else None
+
+
+@remembered
+def _union_of_all(project: Project, source: Source) -> KokkosRange:
+    return union([pin.found for pin in pins_in(project, source, True) if pin.found])
+
+
+def is_pinned_for_sure(project: Project, source: Source, offset: int) -> bool:
+    """Whether one of the line's pins takes effect every time that the line runs."""
+    if source.language not in order.IN_SEQUENCE:
+        return source.language is not Language.MAKE
+    pins = _pins_beside(project, source, offset)[:MOST_TOLD_APART]
+    return any(order.always_precedes(source, pin.offset, offset) for pin in pins)
+
+
+def may_reach(project: Project, source: Source, place: int, offset: int) -> bool:
+    """Whether the version that a file names at one place may be in force at an offset in that file."""
+    pins = [pin.offset for pin in _pins_beside(project, source, offset)[:MOST_TOLD_APART]]
+    return order.may_reach(source, place, offset, pins)
 
 
 def other_project_at(project: Project, source: Source, offset: int) -> KokkosRange | None:

@@ -19,6 +19,7 @@ class Basis(Enum):
     UNKNOWN = "Check that Kokkos out, or pass --kokkos-version if it is {} or later, to release the fix."
     FOREIGN = "Pass --kokkos-version if that Kokkos is {} or later, to release the fix."
     DISPUTED = "Make the two agree, at {} or later, to release the fix."
+    HINT = "Pass --kokkos-version {} if no build uses that release, to release the fix."
     BOUND = "Raise that bound to {0}, or pass --kokkos-version {0}, to release the fix."
     RECIPE = "Choose the name by version in a method, or require Kokkos {}, to release the fix."
     ASSUMED = "Pass --kokkos-version if your Kokkos is older than {}."
@@ -29,6 +30,9 @@ class KokkosRange(NamedTuple):
     basis: Basis
     evidence: str  # a clause that cites a file and a line
     beyond_tables: bool = False  # the project names a release that the tables do not have
+    is_development: bool = False  # it takes a branch, which may have names that no release has yet
+    # What the project's pin alone gives, where a sign or a flag has added releases to it.
+    pinned: KokkosRange | None = None
 
     @property
     def is_decided(self) -> bool:
@@ -72,4 +76,8 @@ def union(ranges: Sequence[KokkosRange]) -> KokkosRange:
         ranges, key=lambda each: (each.is_decided, each.releases[0][:2], each.basis is not Basis.PIN)
     )
     every = tuple(sorted({release for each in ranges for release in each.releases}))
-    return oldest._replace(releases=every, beyond_tables=any(each.beyond_tables for each in ranges))
+    return oldest._replace(
+        releases=every,
+        beyond_tables=any(each.beyond_tables for each in ranges),
+        is_development=any(each.is_development for each in ranges),
+    )

@@ -3,17 +3,19 @@
 import re
 
 from migrator.data.bundles import bundles_kokkos
+from migrator.data.options import ARCH
 from migrator.data.releases import Version, releases
 from migrator.facts.versions.ranges import Basis, KokkosRange, unknown
-from migrator.facts.versions.refs import range_of, satisfies
+from migrator.facts.versions.refs import range_of
 from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.source import Source
-lazy from migrator.syntax.spack_recipe import Guard, Recipe, read
+from migrator.syntax.spack_spec import Package, parse_spec, satisfies
+lazy from migrator.syntax.spack_recipe import Dependency, Guard, Recipe, read
 
-_VERSIONS = r"@([\w.:,=-]+)"
 # Variants that any build for an AMD GPU with Kokkos has.
-_IMPLIED = {"+kokkos", "+rocm", "+hip"}
+_IMPLIED = frozenset((name, "true") for name in ("kokkos", "rocm", "hip"))
+_OF_INTEREST = r"(?i)kokkos(?:_arch|_enable|[\"'@ +~])|vega|navi|version\("
 
 
 @remembered
@@ -23,7 +25,7 @@ def is_recipe(source: Source) -> bool:
 
 
 def read_recipe(source: Source) -> Recipe | None:
-    return read(source)
+    return read(source, _OF_INTEREST, ARCH)
 
 
 @remembered
@@ -78,51 +80,62 @@ def _is_newer(release: str) -> bool:
     return found is not None and found.beyond_tables
 
 
-def _constraint(spec: str, package: str) -> str | None:
-    """The versions that a spec asks of a dependency, or of the package itself if no name is given."""
-    if package:
-        found = re.search(rf"(?:^|\^){package}(?![\w-])[^@^%]*{_VERSIONS}", spec)
-    else:
-        found = re.match(rf"[^@^%]*{_VERSIONS}", spec)
-    return found[1] if found else None
+def _part_of(spec: str, package: str) -> Package | None:
+    """What a spec asks of a dependency, or of the package itself if no name is given."""
+    own, *dependencies = parse_spec(spec.strip())
+    if not package:
+        return own
+    return next((each for each in (own, *dependencies) if each.name == package), None)
 
 
 def _allows(guard: Guard, package: str, release: str) -> bool:
-    constraint = _constraint(guard.spec, package)
-    if constraint is None or "?" in release + guard.spec:
+    part = _part_of(guard.spec, package)
+    if part is None or not part.versions or "?" in release + guard.spec:
         return True
     if guard.holds:
-        return satisfies(release, constraint)
+        return satisfies(release, part.versions)
     # A spec with further parts may fail for another reason than the version.
-    is_only_a_version = re.fullmatch(rf"(?:\^{package})?\s*{_VERSIONS}", guard.spec.strip())
-    return not (is_only_a_version and satisfies(release, constraint))
+    others = [
+        each for each in parse_spec(guard.spec.strip()) if each != part and (each.name or each.versions)
+    ]
+    is_only_a_version = not others and not _variants(guard.spec) - {(part.name, "")}
+    return not (is_only_a_version and satisfies(release, part.versions))
 
 
 def _served_by(source: Source, recipe: Recipe, own: str, guards: tuple[Guard, ...]) -> set[Version] | None:
+    """The Kokkos releases of one version of the package. None if it is not shown to depend on Kokkos."""
     package = package_of(source)
-    needs = [each for each in recipe.dependencies if re.match(r"kokkos(?![\w-])", each.spec)]
-    if package == "kokkos" or (bundles_kokkos(package) and not needs):
+    needs = [each for each in recipe.dependencies if parse_spec(each.spec)[0].name == "kokkos"]
+    given = _IMPLIED.union(*(_variants(guard.spec) for guard in guards if guard.holds))
+    applying = [need for need in needs if _applies(recipe, need, own, given)]
+    if package == "kokkos" or (bundles_kokkos(package) and not applying):
         found = range_of(package, own, "")
         return set(found.releases if found else releases())
-    if not needs:
+    if not applying:
         return None
-    given = _IMPLIED.union(*(_variants(guard.spec) for guard in guards if guard.holds))
-    whens = [
-        " ".join([each.when, *(guard.spec for guard in recipe.guards_at(each.offset))]) for each in needs
-    ]
-    given |= set.intersection(*map(_variants, whens))
     allowed = set(releases())
-    for need, when in zip(needs, whens, strict=True):
-        versions = re.findall(_VERSIONS, when)
-        applies = "?" not in when + need.spec and _variants(when) <= given
-        applies &= not versions or ("?" not in own and all(satisfies(own, each) for each in versions))
-        if applies and (constraint := _constraint(need.spec, "kokkos")):
-            allowed &= {release for release in releases() if satisfies(str(release), constraint)} or {
+    for need in applying:
+        if "?" not in need.spec and (versions := parse_spec(need.spec)[0].versions):
+            allowed &= {release for release in releases() if satisfies(str(release), versions)} or {
                 releases()[-1]
             }
     return allowed
 
 
-def _variants(spec: str) -> set[str]:
-    """Every part of a spec but the package's own version."""
-    return set(re.findall(r"[+~^%][\w-]+|\w+=\S+", re.sub(_VERSIONS, "", spec)))
+def _applies(recipe: Recipe, need: Dependency, own: str, given: frozenset[tuple[str, str]]) -> bool:
+    """Whether a dependency surely holds for this version of the package, with these variants."""
+    guards = recipe.guards_at(need.offset)
+    conditions = [need.when, *(guard.spec for guard in guards)]
+    if any("?" in when or not _variants(when) <= given for when in conditions):
+        return False
+    versions = [asked for when in conditions if (asked := parse_spec(when.strip())[0].versions)]
+    return all(guard.holds for guard in guards) and all(
+        "?" not in own and satisfies(own, each) for each in versions
+    )
+
+
+def _variants(spec: str) -> set[tuple[str, str]]:
+    """All that a spec asks for but versions: each variant with its value, and each dependency."""
+    packages = parse_spec(spec.strip())
+    variants = {(name, variant.value) for package in packages for name, variant in package.variants.items()}
+    return variants | {(package.name, "") for package in packages[1:]}

@@ -3,8 +3,9 @@
 import re
 
 from migrator.data.bundles import bundled_kokkos, bundles_kokkos
-from migrator.data.releases import Version, releases, releases_by_commit, version
+from migrator.data.releases import Version, between, releases, releases_by_commit, version
 from migrator.facts.versions.ranges import Basis, KokkosRange, exactly, unknown
+from migrator.syntax.spack_spec import parse_spec, satisfies
 
 _MOVING = ("", "develop", "master", "main", "head", "latest", "stable", "release")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -14,7 +15,7 @@ def range_of(package: str, ref: str, where: str, basis: Basis = Basis.PIN) -> Ko
     """None for a ref that tells nothing. An empty one is the default branch."""
     written = ref
     package, ref = package.lower(), re.sub(r"^(?:origin/|refs/)?(?:tags/|heads/)?", "", ref).lower()
-    ref = re.sub(r"^@|(?<=[\d:])\s*[+~%^].*", "", ref)  # the rest of a Spack spec
+    ref = parse_spec(ref)[0].versions or ref if ref.startswith("@") else ref
     is_commit = re.fullmatch(r"(?=.*[a-f])[0-9a-f]{7,40}|\d{40}", ref) is not None
     if package != "kokkos" and not bundles_kokkos(package):
         is_fixed = is_commit or re.search(r"\d[._-]\d|^v?\d+$", ref) is not None
@@ -24,9 +25,13 @@ def range_of(package: str, ref: str, where: str, basis: Basis = Basis.PIN) -> Ko
             else None
         )
     if ref in _MOVING:
-        return KokkosRange(releases()[-1:], basis, f"{where} takes the newest {package.title()}")
+        return KokkosRange(
+            releases()[-1:], basis, f"{where} takes the newest {package.title()}", is_development=True
+        )
     if package == "kokkos":
         return _of_commit(ref, where, basis) if is_commit else _of_kokkos(ref, where, basis)
+    if ":" in ref and not is_commit:
+        return _of_bundle_range(package, ref, where, basis)
     release = (
         _lammps_release(ref) if package == "lammps" else _numbered(ref) if package == "trilinos" else None
     )
@@ -36,6 +41,16 @@ def range_of(package: str, ref: str, where: str, basis: Basis = Basis.PIN) -> Ko
     found = bundled_kokkos(package, release)
     span = str(found[0]) if len(found) == 1 else f"{found[0]} to {found[-1]}"
     return KokkosRange(found, basis, f"{where} pins {package} {written}, which holds Kokkos {span}")
+
+
+def _of_bundle_range(package: str, versions: str, where: str, basis: Basis) -> KokkosRange | None:
+    """For a range as Spack writes it, such as `:20230802` or `14.4:`."""
+    oldest, _, newest = versions.partition(":")
+    first, last = (range_of(package, end, where) if end else None for end in (oldest, newest))
+    if not (first or last):
+        return None
+    allowed = between(first.releases[0] if first else releases()[0], last.releases[-1] if last else None)
+    return KokkosRange(allowed, basis, f"{where} allows {package}@{versions}, and so Kokkos {allowed[0]}")
 
 
 def _of_commit(commit: str, where: str, basis: Basis) -> KokkosRange:
@@ -50,7 +65,7 @@ def _of_kokkos(ref: str, where: str, basis: Basis) -> KokkosRange | None:
         allowed = tuple(release for release in releases() if satisfies(str(release), ref))
         return KokkosRange(allowed, basis, f"{where} allows Kokkos {ref}") if allowed else None
     number = re.fullmatch(
-        r"(?:[v=]|kokkos-|release-(?:candidate-)?)?([2-9]\.\d\d?(?:\.\d\d?)?)(?:[-_+].*)?", ref
+        r"(?:[v=]|kokkos-|release-(?:candidate-)?)?([2-9](?:\.\d\d?){1,2}|[2-9]$)(?:[-_+].*)?", ref
     )
     return exactly(number[1], basis, f"{where} pins Kokkos {number[1]}") if number else None
 
@@ -65,17 +80,3 @@ def _lammps_release(ref: str) -> Version | None:
 def _numbered(ref: str) -> Version | None:
     number = re.search(r"(?<![\w:])v?(\d\d)[.-](\d\d?)(?![\d.]*:)", ref)
     return version(f"{number[1]}.{number[2]}") if number else None
-
-
-def satisfies(release: str, constraint: str) -> bool:
-    """Spack's test of a version against `1.2`, `=1.2`, `1.2:1.4` or a list of those."""
-    for part in constraint.split(","):
-        low, colon, high = part.lstrip("=").partition(":")
-        high = high if colon else low
-        if _parts(low) <= _parts(release) and _parts(release)[: len(_parts(high))] <= _parts(high):
-            return True
-    return False
-
-
-def _parts(text: str) -> list[float]:
-    return [float("inf")] if text in _MOVING[1:] else [int(part) for part in re.findall(r"\d{1,12}", text)]

@@ -5,23 +5,24 @@ from collections.abc import Iterator
 
 from migrator.data.macros import MACRO, RENAME, family_macros, successors
 from migrator.data.options import architecture
+from migrator.facts.text_uses import is_in_a_pattern
 from migrator.facts.versions.evidence import kokkos_at
 from migrator.files.project import Project
 from migrator.findings import Finding, Fix, Level
+from migrator.kokkos.coverage import Coverage, coverage
 from migrator.kokkos.definitions import definitions_in
 from migrator.kokkos.names import Name, names, respell, would_break_a_table
-from migrator.kokkos.uses import Role, lists_both, use_of
+from migrator.kokkos.rename.definers import define_both, is_done, new_name
+from migrator.kokkos.rename.legacy import held, held_note
+from migrator.kokkos.rename.macro_renames import check_conditions
+from migrator.kokkos.rename.mentions import for_patches
+from migrator.kokkos.uses import Role, lists_both, speaks_of_the_rename, use_of
 from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.source import Source
 from migrator.syntax import preprocessor
 from migrator.syntax.conditions import condition
-from migrator.syntax.prose import speaks_of_the_rename
 from migrator.syntax.statements import before
-
-from .definers import define_both, is_done, new_name
-from .legacy import Coverage, coverage, held
-from .macro_tests import check_conditions
 
 
 def check_macros(source: Source, project: Project, macros: frozenset[str]) -> Iterator[Finding]:
@@ -50,6 +51,9 @@ def _definitions(source: Source, project: Project, macros: frozenset[str]) -> It
         )
         if coverage(found, architecture(keyword)) in (Coverage.NONE, Coverage.UNKNOWN):
             yield from held(start, end, old, new, found, keyword)
+            continue
+        if (patched := for_patches(project, source)).fix is None:
+            yield held_note(start, end, old, new, patched)
             continue
         fix = define_both(definition)
         message = (
@@ -105,6 +109,8 @@ def _other_use(source: Source, project: Project, name: Name) -> list[Finding]:
     )
     if (
         is_family
+        or is_in_a_pattern(source, start)
+        or for_patches(project, source).fix is None
         or not (role is Role.MENTIONS or is_test)
         or would_break_a_table(source, name, len(new) - len(old))
     ):

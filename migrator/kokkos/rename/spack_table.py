@@ -9,10 +9,10 @@ from migrator.data.options import architecture
 from migrator.facts.versions.ranges import KokkosRange
 from migrator.facts.versions.recipes import range_in_recipe, version_query
 from migrator.findings import Comment, CommentSlot, Edit, Finding, Fix, Level
+from migrator.kokkos.coverage import Coverage, coverage
+from migrator.kokkos.rename.legacy import consequence, held
 from migrator.source import Source
 lazy from migrator.syntax.spack_recipe import Recipe
-
-from .legacy import Coverage, consequence, coverage, held
 
 _METHOD = "current_arch_name"
 _WHY = (

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from migrator.data.macros import ANY_AMD_GPU, family_macros, successors
+from migrator.data.macros import ANY_AMD_GPU, successors
 from migrator.syntax.conditions import Term
 
 
@@ -35,11 +35,11 @@ def _members(term: Term, is_positive: bool) -> list[Term]:
     return [term] if is_positive and term.kind in ("defined", "name") else []
 
 
-def missing_from(union: set[str], macro: str) -> list[str]:
+def missing_from(union: set[str], macro: str, may_widen: bool) -> list[str]:
     """The new macros that a union lacks, to match the GPUs of one of its legacy ones."""
     if ANY_AMD_GPU in union:
         return []
-    if macro in family_macros() and family_macros() <= union:
+    if may_widen:
         return [ANY_AMD_GPU]
     return [new for new in successors()[macro] if new not in union]
 

@@ -1,14 +1,16 @@
 """The fix for a place that defines a legacy macro: define both spellings from either."""
 
+import re
+
 from migrator.data.macros import ANY_AMD_GPU, RENAME, family_macros, successors
 from migrator.findings import Edit, Fix
 from migrator.kokkos.definitions import Definition, definitions_in
 from migrator.kokkos.flags import add_twin
+from migrator.kokkos.rename.legacy import comments
+from migrator.syntax.conditions import condition
 from migrator.syntax.preprocessor import Directive, code, guards_at
 
-from .legacy import comments
-
-_MARKED = f"{{}} is deprecated: Kokkos {RENAME.series} renamed it. Both spellings are defined."
+_MARKED = f"Also defines {{}}, deprecated in Kokkos {RENAME.series}."
 
 
 def new_name(definition: Definition) -> str | None:
@@ -24,17 +26,30 @@ def is_done(definition: Definition) -> bool:
     if new is None or any(each.name == new for each in definitions_in(source)):
         return True
     guards = guards_at(source, definition.start) if definition.directive else ()
-    return any(b"_ARCH_AMD_" in source.data[guard.start : guard.end] for guard, _ in guards)
+    tested = {leaf.name for guard, _ in guards for leaf in condition(source, guard).walk()}
+    return new.upper() in tested or tested.issuperset(successors()[definition.name.upper()])
 
 
 def define_both(definition: Definition) -> Fix | None:
     source, new = definition.source, new_name(definition)
     edits: tuple[Edit, ...] | None = None
+    # A macro that is defined as 0 is tested by its value, and a new one would be tested with `defined`.
+    if re.match(rb"[ \t=]+0\b", source.data[definition.end : definition.end + 20]) or _is_a_default(
+        definition
+    ):
+        return None
     if new and definition.flag:
         edits = (twin,) if (twin := add_twin(definition.flag, new)) else None
     elif new and definition.directive:
         edits = _directive_edits(definition, definition.directive, new)
     return Fix(edits, True, comments(source, definition.start, (_MARKED, definition.name))) if edits else None
+
+
+def _is_a_default(definition: Definition) -> bool:
+    """Whether the macro is defined only if it is not yet."""
+    source, name = definition.source, definition.name.encode()
+    guards = guards_at(source, definition.start) if definition.directive else ()
+    return any(name in source.data[guard.start : guard.end] for guard, _ in guards)
 
 
 def _directive_edits(definition: Definition, directive: Directive, new: str) -> tuple[Edit, ...] | None:

@@ -3,21 +3,30 @@
 from enum import Enum
 from functools import cache, lru_cache
 
-from migrator.data.macros import ANY_AMD_GPU, MACRO, RENAME, Build, amd_macros, builds, family_macros
+from migrator.data.macros import (
+    ANY_AMD_GPU,
+    FIRST_WITHOUT_LEGACY_MACROS,
+    MACRO,
+    RENAME,
+    Build,
+    amd_macros,
+    builds,
+    family_macros,
+)
 from migrator.data.options import BuildSystem
 from migrator.data.releases import Version
 from migrator.facts.versions.branches import version_macros
 from migrator.syntax.conditions import Term, evaluate, parse_condition
 
 # What is left of a condition once the known macros are filled in.
-Residue = bool | tuple[object, ...]
+type Residue = bool | tuple[object, ...]
 
 
 class Difference(Enum):
     """The only ways in which a rewritten condition may differ."""
 
     NEWER = "newer AMD GPUs now match too"
-    REVIVED = "a branch that was dead in a Make build of Kokkos 4.2 or later comes back to life"
+    REVIVED = "a branch that was dead in Kokkos 5.3, or in a Make build of 4.2 or later, comes back to life"
     NAVI = "gfx1100 counts as NAVI again, as it did before Kokkos 4.5"
 
 
@@ -63,7 +72,11 @@ def _allowances(build: Build, is_widened: bool) -> list[tuple[Difference, set[st
         return []
     if not gpu.family:
         return [(Difference.NEWER, {family}) for family in sorted(family_macros()) if is_widened]
-    why = Difference.REVIVED if build.system is BuildSystem.MAKE else Difference.NAVI
+    why = (
+        Difference.REVIVED
+        if build.system is BuildSystem.MAKE or build.release >= FIRST_WITHOUT_LEGACY_MACROS
+        else Difference.NAVI
+    )
     return [(why, {MACRO + gpu.legacy_keyword, MACRO + gpu.family})]
 
 

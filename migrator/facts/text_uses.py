@@ -1,0 +1,67 @@
+"""Places that depend on how a project's files are spelled: search patterns, patches, and scripts that read a
+file.
+"""
+
+import re
+from typing import Literal
+
+from migrator.facts.builds import places_that_name
+from migrator.files.everywhere import patched_files
+from migrator.files.project import Project
+from migrator.languages import Language, is_patch, is_prose_file
+from migrator.source import Source
+from migrator.syntax import cmake
+from migrator.syntax.dispatch import in_comment
+from migrator.syntax.prose import is_in_running_text
+from migrator.syntax.statements import before
+
+# The text before a search pattern, in the same command.
+_SEARCH = (
+    rb"(?:(?<![\w.-])(?:[efz]?grep|rg|g?sed|g?awk|perl|tr|expr|ed|filter_file)\b(?!\s*=)"
+    rb"|\bre\.\w+\(|\.(?:replace\w*|count|find|index|contains|startswith|endswith)\("
+    rb"|\$[({](?:patsubst|filter-out) |\$\{\w+[/#%])"
+    rb"""(?:"[^"]*"|'[^']*'|[^;|&"'])*+(?:["'].*)?$"""
+)
+_CMAKE_SEARCH = (
+    "REPLACE",
+    "REGEX",
+    "FILTER",
+    "REMOVE_ITEM",
+    "PASS_REGULAR_EXPRESSION",
+    "FAIL_REGULAR_EXPRESSION",
+)
+_READS_A_FILE = (
+    rb"(?:\b(?:cat|[ef]?grep|g?sed|g?awk|perl|head|tail|cut|wc|xargs|diff|cmp|\w+sum|open|read_text|Path)\b"
+    rb"|\b(?:READ|STRINGS)\s|<)[^;|&]*$"
+)
+
+
+def depends_on_text(project: Project, source: Source, offset: int) -> Literal["patch", "pattern", ""]:
+    """Whether a word stands in a patch of one of the project's files, or in a search pattern."""
+    if is_patch(source.path, source.data):
+        return "patch" if patched_files(project, source) else ""
+    return "pattern" if is_in_a_pattern(source, offset) else ""
+
+
+def is_in_a_pattern(source: Source, offset: int) -> bool:
+    if (
+        source.language is Language.CPP
+        or is_in_running_text(source, offset)
+        or in_comment(source, offset)
+    ):
+        return False
+    command = cmake.command_at(source, offset) if source.language is Language.CMAKE else None
+    if command and any(argument.text in _CMAKE_SEARCH for argument in command.arguments[:20]):
+        return True
+    # A command substitution that is closed before the place is over, as in `cmake -DA=$(grep a b) -DB=1`.
+    left = re.sub(rb"\$\((?:[^()]|\([^()]*\))*\)|\$\{[^{}]*\}|`[^`]*`", b"", before(source, offset))
+    return re.search(_SEARCH, left) is not None
+
+
+def is_read_as_data(project: Project, source: Source) -> bool:
+    """Whether a script reads this file's text, so that one more line in it could change the result."""
+    return any(
+        re.search(_READS_A_FILE, before(reader, offset))
+        and not reader.data.startswith((b"make ", b"build"), offset)
+        for reader, offset in places_that_name(project, source)
+    )

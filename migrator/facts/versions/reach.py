@@ -1,0 +1,166 @@
+"""Which signs of an old Kokkos can reach a line. A sign counts unless it is shown not to."""
+
+import re
+from collections.abc import Iterator
+
+from migrator.facts.builds import Build, build_at, is_a_package, may_meet, runs
+from migrator.facts.versions import pins
+from migrator.facts.versions.bounds import lower_bounds
+from migrator.facts.versions.cmake_files import project_folder
+from migrator.facts.versions.ranges import Basis, KokkosRange
+from migrator.facts.versions.signs import Sign, project_signs, signs_in
+from migrator.files.project import Project
+from migrator.languages import Language
+from migrator.memo import remembered
+from migrator.source import Source, decode
+from migrator.syntax import cmake, yaml
+from migrator.syntax.dispatch import in_comment
+from migrator.syntax.statements import before
+from migrator.syntax.variables import assignments, references
+
+_SETTLES_HINTS = (Basis.OWN, Basis.STATED, Basis.DISPUTED)
+
+
+def signs_reaching(
+    project: Project, source: Source, offset: int, found: KokkosRange, is_pinned: bool
+) -> list[Sign]:
+    """`found` is what the readers have established for the line; `is_pinned`, whether by a pin beside it."""
+    build = build_at(project, source, offset)
+    is_stated = project.settings.kokkos_version_for(source.path) is not None
+    settles_hints = is_stated or (found.basis in _SETTLES_HINTS and source.language is not Language.CPP)
+    has_firm_pin = is_pinned and pins.is_pinned_for_sure(project, source, offset)
+    basis = Basis.STATED if settles_hints else found.basis
+    elsewhere = _from_other_builds(project, source, build, basis, is_pinned, has_firm_pin)
+    own = [
+        sign
+        for sign in _in_build(project, source, build)
+        if not (sign.is_hint and settles_hints) and _reaches_within(project, sign, source, offset, is_pinned)
+    ]
+    return own + elsewhere
+
+
+@remembered
+def _in_build(project: Project, source: Source, build: Build) -> list[Sign]:
+    signs = dict.fromkeys([*signs_in(project, source), *project_signs(project)])
+    inside = [
+        sign for sign in signs if build.holds(sign.source, sign.offset) and not _is_a_bound(project, sign)
+    ]
+    return inside if len(inside) <= pins.MOST_TOLD_APART else _oldest_of_each_kind(inside)
+
+
+def _oldest_of_each_kind(signs: list[Sign]) -> list[Sign]:
+    """They stand for all the others, at no particular place, so that nothing sets them aside."""
+    by_kind = {
+        (sign.is_hint, sign.is_prose): sign
+        for sign in sorted(signs, key=lambda sign: sign.found.releases, reverse=True)
+    }
+    return [sign if sign.is_prose else sign._replace(offset=-1) for sign in by_kind.values()]
+
+
+def _reaches_within(project: Project, sign: Sign, source: Source, offset: int, is_pinned: bool) -> bool:
+    if not is_pinned or sign.offset < 0:
+        return True
+    if sign.is_prose and sign.is_hint:
+        return in_comment(source, offset) and in_comment(source, sign.offset)
+    if source.language is Language.YAML:
+        # The reader of CI files has weighed the pins already.
+        return sign.is_hint and not _is_overridden(project, sign, source, offset)
+    return sign.source is not source or pins.may_reach(project, source, sign.offset, offset)
+
+
+def _is_overridden(project: Project, sign: Sign, source: Source, offset: int) -> bool:
+    """Whether the line's own job or matrix row gives the sign's key another value."""
+    keys = yaml.entry_at(sign.source, sign.offset).key_path()
+    for entry in yaml.entry_at(source, offset).lineage():
+        if sign.source is source and entry.start <= sign.offset < entry.end:
+            return False
+        if keys and any(entry.start <= each.start < entry.end for each in assignments(source, keys[0])):
+            return entry.kind != "file"
+    return False
+
+
+@remembered
+def _from_other_builds(
+    project: Project, source: Source, build: Build, basis: Basis, is_pinned: bool, has_firm_pin: bool
+) -> list[Sign]:
+    """The oldest sign is enough, so this has one at most."""
+    for sign in _oldest_first(project):
+        if build.holds(sign.source, sign.offset) or (sign.is_hint and basis is Basis.STATED):
+            continue
+        if _is_a_bound(project, sign) and source.language is not Language.CPP:
+            continue
+        other = build_at(project, sign.source, sign.offset)
+        if is_pinned:
+            reaches = _overrides(project, sign, other, source, build, has_firm_pin)
+        else:
+            reaches = _reaches_unpinned(project, sign, other, source, build, basis)
+        if reaches:
+            return [sign]
+    return []
+
+
+@remembered
+def _oldest_first(project: Project) -> list[Sign]:
+    return sorted(project_signs(project), key=lambda sign: (sign.found.releases[0], sign.is_hint))
+
+
+def _overrides(
+    project: Project, sign: Sign, other: Build, source: Source, build: Build, is_firm: bool
+) -> bool:
+    """Whether a sign can take the place of a line's own pin."""
+    if runs(project, other, build) or runs(project, build, other):
+        return True
+    if not other.stands_alone and any(_takes_from_outside(source, name) for name in _variables_set_by(sign)):
+        return True
+    # A download that is skipped if the folder exists leaves whichever Kokkos is there.
+    return not is_firm and _is_a_download(sign) and not (other.is_isolated or build.is_isolated)
+
+
+def _reaches_unpinned(
+    project: Project, sign: Sign, other: Build, source: Source, build: Build, basis: Basis
+) -> bool:
+    if sign.source.language is Language.CMAKE and basis is not Basis.ASSUMED:
+        if sign.is_hint and basis is Basis.BOUND and source.language is not Language.CPP:
+            return False
+        folder = project_folder(project, sign.source.path.rpartition("/")[0])
+        if folder and not source.path.startswith(f"{folder}/"):
+            return False
+    if sign.is_hint and basis is Basis.OWN and not _is_a_bound(project, sign):
+        return False
+    if is_a_package(sign.source):
+        return not is_a_package(source)  # it says which Kokkos the project itself is built with
+    if may_meet(project, other, build):
+        return True
+    # What one script has downloaded is still there for the next.
+    is_unsettled = basis not in _SETTLES_HINTS
+    return is_unsettled and _is_a_download(sign) and not (other.is_isolated or build.is_isolated)
+
+
+def _is_a_bound(project: Project, sign: Sign) -> bool:
+    """Whether the sign is a lower bound that the reader of bounds has weighed already."""
+    source = sign.source
+    command = cmake.command_at(source, sign.offset) if source.language is Language.CMAKE else None
+    is_read = command is not None and command.name.endswith(("find_package", "find_dependency"))
+    return is_read and any(evidence.path == source.path for evidence in lower_bounds(project))
+
+
+def _is_a_download(sign: Sign) -> bool:
+    """False for a module or a Spack package, which a script loads for itself alone."""
+    return not re.search(rb"\b(?:module|ml|spack)\s", before(sign.source, sign.offset))
+
+
+def _variables_set_by(sign: Sign) -> Iterator[str]:
+    source = sign.source
+    names = re.findall(
+        rb"(?:-D)?([A-Za-z_]\w*)\s*[:?]*[=:]|(?i:set) ?\( ?(\w+)", source.line(sign.offset)[:500]
+    )
+    return (decode(assigned or in_cmake) for assigned, in_cmake in names)
+
+
+@remembered
+def _takes_from_outside(source: Source, name: str) -> bool:
+    """Whether a file reads a variable whose value may come from another file."""
+    only_defaults = all(each.is_default for each in assignments(source, name))
+    reads_other_files = re.search(rb"(?m)(?:^|[\s;])(?:source|\.|eval)[ \t]+[^\s-]", source.data) is not None
+    is_open = only_defaults or reads_other_files or source.language in (Language.MAKE, Language.CMAKE)
+    return is_open and bool(references(source, name))

@@ -1,0 +1,116 @@
+"""Whether a test of `VEGA || NAVI` may become a test of `AMD_GPU`, which newer GPUs match too."""
+
+import re
+from collections.abc import Iterator
+
+from migrator.data.macros import amd_macros, family_macros, successors
+from migrator.files.everywhere import search_everywhere
+from migrator.files.project import Project
+from migrator.kokkos.rename.condition_rewrite import tested_macros, unions
+from migrator.languages import Language
+from migrator.memo import remembered
+from migrator.source import Source
+from migrator.syntax import preprocessor
+from migrator.syntax.conditionals import Branch
+from migrator.syntax.conditions import condition
+from migrator.syntax.preprocessor import Directive
+
+MACRO_WORDS = (b"_ARCH_VEGA", b"_ARCH_NAVI", b"_ARCH_AMD_")
+_ABOUT_AMD = rb"(?i)hip|amd|gfx|rocm|vega|navi"
+_DEFINED_NAME = rb"#\s*define\s+(\w+)|(\w+)\s*=(?!=)"
+
+
+@remembered
+def other_handling(project: Project, source: Source, branch: Branch[Directive]) -> str:
+    """A place that gives newer GPUs code of their own, which `AMD_GPU` could take them from.
+
+    Empty if none.
+    """
+    if place := _first_test_of_a_newer_gpu(project):
+        return place
+    if place := _in_chain(source, branch.first):
+        return place
+    # Newer GPUs would reach code that uses a name which only the older ones get.
+    used = set(re.findall(rb"\w+", preprocessor.code(source)[branch.opener.end : branch.end][:20_000]))
+    return next((place for name, place in _defined_for_older_gpus(project).items() if name in used), "")
+
+
+@remembered
+def _in_chain(source: Source, first: Branch[Directive]) -> str:
+    """Another branch of the same conditional that is about AMD, or a test of a legacy macro inside it."""
+    for other in first.chain():
+        if re.search(_ABOUT_AMD, source.data[other.opener.body_start : other.opener.end]) and not _is_a_pair(
+            source, other
+        ):
+            return source.cite(other.opener.start)
+    start, end = first.opener.start, [*first.chain()][-1].end
+    return next(
+        (
+            source.cite(each.opener.start)
+            for each, _ in _lone_tests(source)
+            if start <= each.opener.start < end
+        ),
+        "",
+    )
+
+
+def _is_a_pair(source: Source, branch: Branch[Directive]) -> bool:
+    tested = {leaf.name for leaf in tested_macros(condition(source, branch.opener))}
+    return family_macros() <= tested
+
+
+@remembered
+def _lone_tests(source: Source) -> list[tuple[Branch[Directive], str]]:
+    """Each test of an AMD macro that is not OR-ed with both families, with the macro."""
+    found = []
+    for branch in preprocessor.branches(source):
+        if (
+            not branch.is_else
+            and source.data.find(b"KOKKOS_ARCH_", branch.opener.start, branch.opener.end) >= 0
+        ):
+            root = condition(source, branch.opener)
+            together = unions(root)
+            for leaf in tested_macros(root):
+                union = {each.name for each in together.get(leaf.start, ())}
+                if leaf.name in amd_macros() and not family_macros() <= union:
+                    found.append((branch, leaf.name))
+    return found
+
+
+def _lone_tests_of(project: Project) -> Iterator[tuple[Source, Branch[Directive], str]]:
+    for source in search_everywhere(project, MACRO_WORDS, True).sources:
+        if source.language is Language.CPP:
+            yield from ((source, branch, macro) for branch, macro in _lone_tests(source))
+
+
+def _is_for_an_older_gpu(macro: str) -> bool:
+    return macro in successors() or any(macro in new for new in successors().values())
+
+
+@remembered
+def _first_test_of_a_newer_gpu(project: Project) -> str:
+    tests = _lone_tests_of(project)
+    return next(
+        (
+            source.cite(branch.opener.start)
+            for source, branch, macro in tests
+            if not _is_for_an_older_gpu(macro)
+        ),
+        "",
+    )
+
+
+@remembered
+def _defined_for_older_gpus(project: Project) -> dict[bytes, str]:
+    """The names that are defined under a test of an older GPU, with no `#else` for the other GPUs."""
+    defined = {}
+    for source, branch, _ in _lone_tests_of(project):
+        last = branch
+        while last.next:
+            last = last.next
+        if not last.is_else or b"error" in source.data[last.opener.end : last.end][:200]:
+            for name in re.compile(_DEFINED_NAME).finditer(
+                preprocessor.code(source), branch.opener.end, branch.end
+            ):
+                defined[name[1] or name[2]] = source.cite(branch.opener.start)
+    return defined

@@ -1,1 +1,0 @@
-"""What the rules for Kokkos's names and options share."""
