@@ -15,6 +15,12 @@ def bundles_kokkos(package: str) -> bool:
     return any(row["package"] == package.lower() for row in _table())
 
 
+def newest_bundled_kokkos(package: str) -> tuple[Version, ...]:
+    """The Kokkos releases that the development branch of a package may hold."""
+    is_dated = any(row["package"] == package and row["release"] for row in _table())
+    return bundled_kokkos(package, Version(9999)) if is_dated else between(Version(5))
+
+
 def bundled_kokkos(package: str, release: Version) -> tuple[Version, ...]:
     """The Kokkos releases that a release may hold. A LAMMPS release is its year, month and day."""
     known = [row for row in _table() if row["package"] == package and row["release"]]

@@ -8,7 +8,7 @@ from typing import Literal
 from migrator.facts.builds import places_that_name
 from migrator.files.everywhere import patched_files
 from migrator.files.project import Project
-from migrator.languages import Language, is_patch, is_prose_file
+from migrator.languages import Language, is_patch
 from migrator.source import Source
 from migrator.syntax import cmake
 from migrator.syntax.dispatch import in_comment
@@ -44,11 +44,7 @@ def depends_on_text(project: Project, source: Source, offset: int) -> Literal["p
 
 
 def is_in_a_pattern(source: Source, offset: int) -> bool:
-    if (
-        source.language is Language.CPP
-        or is_in_running_text(source, offset)
-        or in_comment(source, offset)
-    ):
+    if source.language is Language.CPP or is_in_running_text(source, offset) or in_comment(source, offset):
         return False
     command = cmake.command_at(source, offset) if source.language is Language.CMAKE else None
     if command and any(argument.text in _CMAKE_SEARCH for argument in command.arguments[:20]):

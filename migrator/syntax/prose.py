@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect_right
-from migrator.memo import remembered
 
 from migrator.languages import Language, is_prose_file
+from migrator.memo import remembered
 from migrator.source import Source
 from migrator.syntax import bracketed, cmake, shell, yaml
 from migrator.syntax.dispatch import BRACKETED, in_comment
@@ -70,7 +70,7 @@ def is_prose(source: Source, offset: int) -> bool:
 
 
 def is_in_running_text(source: Source, offset: int) -> bool:
-    """Whether the offset is in a document, and outside the code that the document gives its readers to run."""
+    """Whether the offset is in a document, and outside the code that it gives its readers to run."""
     if not is_prose_file(source.path, source.language):
         return False
     is_fenced = bisect_right(_fences(source), offset) % 2 == 1

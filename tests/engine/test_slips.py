@@ -77,8 +77,14 @@ def test_the_next_command_stays_short(project):
 
 def test_files_too_large_to_parse(project):
     project.write(
-        {"a.sh": f"echo {'x ' * 600_000}\n{FLAG}\n", "b.yml": f"a: [{'1,' * 600_000}]\nb: {FLAG}\n"}
+        {"a.sh": f"echo {'x ' * 600_000}\n{FLAG}\n", "b.yml": f"a: [{'1,' * 600_000}]\nb: VEGA908\n"}
     )
     done = project.migrate("--fix")
     assert (done.returncode, "b.yml is larger than the limit" in done.stderr) == (2, True)
     assert project.read("a.sh").endswith("x \ncmake -DKokkos_ARCH_AMD_GFX90A=ON ..\n")
+
+
+def test_a_file_too_large_to_parse_holds_the_names_that_it_has(project):
+    project.write({"a.sh": f"{FLAG}\n", "b.yml": f"a: [{'1,' * 600_000}]\nb: {FLAG}\n"})
+    (finding,) = project.report("--fix", "a.sh")["findings"]
+    assert (finding["level"], "b.yml has the old name" in finding["message"]) == ("note", True)

@@ -145,8 +145,9 @@ def _is_a_bound(project: Project, sign: Sign) -> bool:
 
 
 def _is_a_download(sign: Sign) -> bool:
-    """False for a module or a Spack package, which a script loads for itself alone."""
-    return not re.search(rb"\b(?:module|ml|spack)\s", before(sign.source, sign.offset))
+    """False for data, and for a module or a Spack package, which a script loads for itself alone."""
+    is_code = sign.source.language in (Language.SHELL, Language.MAKE, Language.PYTHON, Language.CMAKE)
+    return is_code and not re.search(rb"\b(?:module|ml|spack)\s", before(sign.source, sign.offset))
 
 
 def _variables_set_by(sign: Sign) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import re
 
-from migrator.data.bundles import bundled_kokkos, bundles_kokkos
+from migrator.data.bundles import bundled_kokkos, bundles_kokkos, newest_bundled_kokkos
 from migrator.data.releases import Version, between, releases, releases_by_commit, version
 from migrator.facts.versions.ranges import Basis, KokkosRange, exactly, unknown
 from migrator.syntax.spack_spec import parse_spec, satisfies
@@ -25,8 +25,8 @@ def range_of(package: str, ref: str, where: str, basis: Basis = Basis.PIN) -> Ko
             else None
         )
     if ref in _MOVING:
-        return KokkosRange(
-            releases()[-1:], basis, f"{where} takes the newest {package.title()}", is_development=True
+        newest = releases()[-1:] if package == "kokkos" else newest_bundled_kokkos(package)
+        return KokkosRange(newest, basis, f"{where} takes the newest {package.title()}", is_development=True
         )
     if package == "kokkos":
         return _of_commit(ref, where, basis) if is_commit else _of_kokkos(ref, where, basis)

@@ -7,6 +7,8 @@ sign if the package is named a few lines away or in the file's path.
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from migrator.errors import MigrateError
 from functools import cache
 from typing import NamedTuple
 
@@ -94,7 +96,10 @@ def project_signs(project: Project) -> list[Sign]:
 
 @remembered
 def signs_in(project: Project, source: Source) -> list[Sign]:
-    read = [] if source.language is Language.CPP else pins.pins_in(project, source)
+    read: list[pins.Pin] = []
+    if source.language is not Language.CPP:
+        with suppress(MigrateError):  # a file that is too large to parse still has its bytes
+            read = pins.pins_in(project, source)
     signs = [Sign(source, pin.offset, pin.found) for pin in read if pin.found and _is_old(pin.found)]
     numbers = {number for window in _windows(source) for number in _numbers_in(source, *window)}
     numbers.update(_distinctive_numbers(source))
@@ -227,7 +232,9 @@ def _is_cpp_code(source: Source, offset: int) -> bool:
 
 
 def _is_history(source: Source, offset: int) -> bool:
-    """Text about the rename itself, such as this tool's own comments, names the release that made it."""
+    """True in a licence notice, and in text about the rename itself, such as this tool's own comments."""
+    if re.compile(rb"\S*\W{1,100}Copyright").match(source.data, offset):
+        return True
     line = before(source, offset) + after(source, offset)
     return re.search(rb"(?i)\b(?:deprecated|renamed)\b(?![_-])", line) is not None and b" 4.2" in line
 

@@ -44,6 +44,8 @@ def other_use(project: Project, mention: Mention, keyword: str) -> OtherUse:
     source = mention.source
     test = comparison_of(mention)
     if test is None and (plan := for_text(project, mention, keyword)):
+        if _is_about_the_macro(mention):
+            return OtherUse(mention, NO_CHANGE)
         is_whole = mention.text == keyword and name_at(source, mention.start) is not None
         return OtherUse(mention, plan, reads_text=True, is_unsafe_in_its_file=is_whole)
     if mention.kind not in ("old", "new") or is_patch(source.path, source.data):
@@ -54,6 +56,12 @@ def other_use(project: Project, mention: Mention, keyword: str) -> OtherUse:
     if name and name.keyword == (keyword if mention.kind == "old" else renames()[keyword]):
         return _of_option(mention, use_of(source, name), keyword)
     return OtherUse(mention, _of_word(project, mention, keyword) if mention.kind == "old" else NO_CHANGE)
+
+
+def _is_about_the_macro(mention: Mention) -> bool:
+    """Kokkos defines the same macros under either name of the option, so a search for one does not care."""
+    left = before(mention.source, mention.start)
+    return left.endswith(b"KOKKOS_ARCH_") and not re.search(rb"\s-\w*i|(?i:ignore.?case)", left)
 
 
 def for_comparison(project: Project, test: Comparison, old: str, new: str) -> Plan:

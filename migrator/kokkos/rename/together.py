@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from migrator.data.gpus import renames
 from migrator.data.options import ARCH
+from migrator.errors import MigrateError
 from migrator.facts.builds import Build, build_at, may_meet
 from migrator.facts.versions.recipes import is_recipe
 from migrator.files.project import Project
@@ -78,8 +79,12 @@ class _Survey:
         self.variable_reads: list[Use] = []
         for source in mentioning_files(project, named):
             mentions = [mention for mention in mentions_in(source) if mention.may_mean(keyword)]
-            for mention in mentions:
-                self._add(project, mention, len(mentions) <= _MOST_FOLDERS)
+            try:
+                for mention in mentions:
+                    self._add(project, mention, len(mentions) <= _MOST_FOLDERS)
+            except MigrateError as error:
+                plan = hold(f"{source.path} has the old name and cannot be read ({error})", "Rename both by hand.")
+                self.others.append(OtherUse(mentions[0], plan, reads_text=True))
 
     def _add(self, project: Project, mention: Mention, by_folder: bool) -> None:
         source = mention.source
