@@ -17,7 +17,7 @@ lazy from migrator.facts.compile_database import compile_database
 lazy from migrator.facts.gpu_targets import assumed_gpus, given_gpus, gpus_by_folder, gpus_for
 lazy from migrator.facts.include_graph import amd_commands
 lazy from migrator.facts.rocm import rocm_for, rocm_of_project, rocm_pins
-lazy from migrator.facts.versions.evidence import _of_folder
+lazy from migrator.facts.versions.evidence import kokkos_of_project
 lazy from migrator.facts.versions.ranges import Basis
 
 NOT_KNOWN = "not known"
@@ -104,7 +104,7 @@ def file_facts(project: Project, source: Source) -> Iterator[ShownFact]:
 
 def kokkos_read(project: Project) -> Fact[VersionRange | None]:
     """What the project itself says of its Kokkos. None where it has one whose release cannot be told."""
-    found = _of_folder(project, "", None)
+    found = kokkos_of_project(project)
     oldest, newest = found.releases[0], found.releases[-1]
     is_open = newest == releases()[-1] and (oldest != newest or found.basis is Basis.BOUND)
     value = version_range(oldest.series if is_open else f"{oldest.series}:{newest.series}")

@@ -43,8 +43,8 @@ def established_at(project: Project, source: Source, offset: int) -> KokkosRange
 
 
 def kokkos_of_project(project: Project) -> KokkosRange:
-    """The releases of a line at the project's top that has no pin of its own."""
-    return _of_folder(project, "", project.settings.kokkos_version)
+    """What the project's own files establish for a line at its top that has no pin of its own."""
+    return _of_folder(project, "", None)
 
 
 def _widened(found: KokkosRange, older: KokkosRange) -> KokkosRange:

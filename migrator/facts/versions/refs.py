@@ -26,8 +26,7 @@ def range_of(package: str, ref: str, where: str, basis: Basis = Basis.PIN) -> Ko
         )
     if ref in _MOVING:
         newest = releases()[-1:] if package == "kokkos" else newest_bundled_kokkos(package)
-        return KokkosRange(newest, basis, f"{where} takes the newest {package.title()}", is_development=True
-        )
+        return KokkosRange(newest, basis, f"{where} takes the newest {package.title()}", is_development=True)
     if package == "kokkos":
         return _of_commit(ref, where, basis) if is_commit else _of_kokkos(ref, where, basis)
     if ":" in ref and not is_commit:

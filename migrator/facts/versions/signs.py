@@ -8,11 +8,11 @@ sign if the package is named a few lines away or in the file's path.
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from migrator.errors import MigrateError
 from functools import cache
 from typing import NamedTuple
 
 from migrator.data.releases import releases, releases_by_commit
+from migrator.errors import MigrateError
 from migrator.facts.versions import pins
 from migrator.facts.versions.ranges import ASSUMED_OLDEST, Basis, KokkosRange
 from migrator.facts.versions.refs import range_of
@@ -110,6 +110,8 @@ def signs_in(project: Project, source: Source) -> list[Sign]:
 
 def _may_pin(project: Project, source: Source) -> bool:
     if is_prose_file(source.path, source.language) or is_patch(source.path, source.data):
+        return False
+    if re.search(r"(?i)history|licen[cs]e|copy(?:right|ing)|notice|citation", source.name):
         return False
     return source.path in _tracked(project) or source.language in (Language.CMAKE, Language.JSON)
 

@@ -83,7 +83,9 @@ class _Survey:
                 for mention in mentions:
                     self._add(project, mention, len(mentions) <= _MOST_FOLDERS)
             except MigrateError as error:
-                plan = hold(f"{source.path} has the old name and cannot be read ({error})", "Rename both by hand.")
+                plan = hold(
+                    f"{source.path} has the old name and cannot be read ({error})", "Rename both by hand."
+                )
                 self.others.append(OtherUse(mentions[0], plan, reads_text=True))
 
     def _add(self, project: Project, mention: Mention, by_folder: bool) -> None:
