@@ -41,7 +41,13 @@ GFX_WAVE_DEVICE void store_wave_total(Value* totals, int threads, Value& value, 
   if (threads % size() == 0) {
     value = detail::butterfly<size()>(value, op);
   } else {
-    value = gfx_wave::reduce_partial(value, threads - wave_id() * size(), op);
+    // Faster than reduce_partial, which must name its lanes. Here the missing lanes never started.
+    const int lanes_left = threads - static_cast<int>(thread_in_block());
+#pragma unroll
+    for (int distance = 1; distance < size(); distance *= 2) {
+      const Value above = gfx_wave::shuffle_down(value, distance);
+      if (distance < lanes_left) value = op(value, above);
+    }
   }
   if (lane_id() == 0) totals[wave_id()] = value;
 }

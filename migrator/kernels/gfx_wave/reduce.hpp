@@ -146,9 +146,7 @@ GFX_WAVE_DEVICE Value reduce_partial(Value value, int lanes, Op op = {}) {
 #else
   if (lanes >= size()) return gfx_wave::reduce(value, op);
   const mask_t callers = lanes_below(lanes);
-#pragma unroll
-  for (int distance = 1; distance < size(); distance *= 2) {
-    if (distance >= lanes) continue;
+  for (int distance = 1; distance < lanes; distance *= 2) {
     const Value above = gfx_wave::shuffle_down_sync(callers, value, distance);
     if (lane_id() + distance < lanes) value = op(value, above);
   }
