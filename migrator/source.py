@@ -1,8 +1,10 @@
 """A file's bytes, after any BOM. Every position in the program is a byte offset into them."""
 
 import re
+from array import array
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from migrator.languages import Language
 from migrator.memo import Memo, remembered
@@ -35,8 +37,8 @@ class Source(Memo):
         return decode(self.data[start:end])
 
     @remembered
-    def line_starts(self) -> list[int]:
-        return [0, *(newline.end() for newline in re.finditer(b"\n", self.data))]
+    def line_starts(self) -> Sequence[int]:
+        return array("I", chain([0], map(re.Match.end, re.finditer(b"\n", self.data))))
 
     def line_number(self, offset: int) -> int:
         return max(1, bisect_right(self.line_starts(), offset))

@@ -39,6 +39,7 @@ lazy from migrator.facts.versions.evidence import kokkos_at
 lazy from migrator.facts.versions.recipes import is_recipe
 lazy from migrator.kokkos.coverage import Coverage, coverage
 lazy from migrator.kokkos.flags import group_of, surely_together
+lazy from migrator.kokkos.flow import follow
 lazy from migrator.kokkos.names import name_at, would_break_a_table
 lazy from migrator.kokkos.rename.legacy import held, held_note, is_kept_for_old_releases, setting_finding
 lazy from migrator.kokkos.rename.mentions import for_patches, mentions_in
@@ -52,6 +53,7 @@ lazy from migrator.kokkos.rename.option_settings import (
 lazy from migrator.kokkos.rename.other_uses import is_listed_with_the_new_name
 lazy from migrator.kokkos.rename.plans import Plan, combined, hold, unsafe
 lazy from migrator.kokkos.rename.together import plan_of_presets, plan_rename
+lazy from migrator.kokkos.steps import Payload
 lazy from migrator.kokkos.uses import Role, Use, lists_both, speaks_of_the_rename, use_of
 lazy from migrator.syntax.dispatch import in_comment
 lazy from migrator.syntax.prose import is_in_a_command, is_only_shown
@@ -165,7 +167,9 @@ def _stored(project: Project, use: Use) -> list[Finding]:
     keyword = renames()[use.name.keyword]
     if speaks_of_the_rename(use.source, use.name.start, keyword) or is_listed_with_the_new_name(use):
         return []
-    plan = unsafe("what this code does with the name is not clear", renamed_option(use))
+    other_use = follow(project, use.source, use.name.start, use.name.end, Payload.OPTION).first_other_use
+    place = other_use.cite() if other_use else "this code"
+    plan = unsafe(f"what {place} does with the name is not clear", renamed_option(use))
     return _in_text(
         project, use, plan, f"`{use.name.text}` is deprecated: Kokkos {RENAME.series} renamed it."
     )

@@ -17,8 +17,9 @@ if("AMD_GFX90A" IN_LIST Kokkos_ARCH OR "VEGA90A" IN_LIST Kokkos_ARCH)
 
 ## Fix safety
 Accepting both is safe. A test for both families, such as `VEGA*|NAVI*`, gains `AMD_GFX*` if no other test
-handles newer GPUs. `kokkos_check` knows no aliases, so renaming its argument is unsafe: test
-`Kokkos_HIP_ARCHITECTURES`, which does not depend on the spelling.
+handles newer GPUs. The fix is unsafe if the branch stops the build or uses the value for something else.
+`kokkos_check` knows no aliases, so renaming its argument is unsafe: test `Kokkos_HIP_ARCHITECTURES`, which
+does not depend on the spelling.
 """
 
 from collections.abc import Iterator

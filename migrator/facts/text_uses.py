@@ -9,7 +9,8 @@ from migrator.facts.builds import places_that_name
 from migrator.files.everywhere import patched_files
 from migrator.files.project import Project
 from migrator.languages import Language, is_patch
-from migrator.source import Source
+from migrator.memo import remembered
+from migrator.source import Source, encode
 from migrator.syntax import cmake
 from migrator.syntax.dispatch import in_comment
 from migrator.syntax.prose import is_in_running_text
@@ -52,6 +53,19 @@ def is_in_a_pattern(source: Source, offset: int) -> bool:
     # A command substitution that is closed before the place is over, as in `cmake -DA=$(grep a b) -DB=1`.
     left = re.sub(rb"\$\((?:[^()]|\([^()]*\))*\)|\$\{[^{}]*\}|`[^`]*`", b"", before(source, offset))
     return re.search(_SEARCH, left) is not None
+
+
+@remembered
+def checksum_list_of(project: Project, path: str) -> str:
+    """A file such as `SHA256SUMS` that lists this one. Empty if there is none."""
+    entry = rb"(?m)^[0-9a-f]{32,} [ *](?:\S*/)?%b\r?$" % re.escape(encode(path.rpartition("/")[2]))
+    return next((listing.path for listing in _checksum_lists(project) if re.search(entry, listing.data)), "")
+
+
+@remembered
+def _checksum_lists(project: Project) -> list[Source]:
+    paths = (path for path in project.paths() if path.endswith(("SUMS", "sums", ".sha256", ".sha1", ".md5")))
+    return [source for source in map(project.source, paths) if source]
 
 
 def is_read_as_data(project: Project, source: Source) -> bool:

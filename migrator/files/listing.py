@@ -1,6 +1,7 @@
 """Lists a project's files."""
 
 import os
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from migrator.files.git import git
@@ -12,6 +13,7 @@ class Listing(NamedTuple):
     paths: list[str]  # a repository inside the tree stands as "folder/"
     by_git: bool
     unreadable: list[OSError]
+    links: Sequence[str] = ()  # git lists symbolic links among the paths, and a walk here
 
 
 def list_files(root: str) -> Listing:
@@ -26,7 +28,7 @@ def list_files(root: str) -> Listing:
 def walk(root: str, below: str = "") -> Listing:
     """Every regular file, by its path from the root. `below` is empty or ends with a slash."""
     paths: list[str] = []
-    unreadable = []
+    unreadable, links = [], []
     pending = [below]
     while pending:
         prefix = pending.pop()
@@ -38,6 +40,8 @@ def walk(root: str, below: str = "") -> Listing:
                     pending.append(f"{prefix}{entry.name}/")
                 elif entry.is_file(follow_symlinks=False) and not entry.name.endswith(STAGED_SUFFIX):
                     paths.append(prefix + entry.name)
+                elif entry.is_symlink():
+                    links.append(prefix + entry.name)
         except OSError as error:
             unreadable.append(error)
-    return Listing(sorted(paths), False, unreadable)
+    return Listing(sorted(paths), False, unreadable, links)

@@ -74,6 +74,10 @@ class Project(Memo):
         is_link = name == ".." or os.path.islink(f"{self.root}/{path}")
         return is_link or (bool(folder) and self.is_behind_link(folder))
 
+    def link_target(self, path: str) -> str:
+        """Empty for anything but a symbolic link."""
+        return os.readlink(f"{self.root}/{path}") if os.path.islink(f"{self.root}/{path}") else ""
+
     def git(self, *arguments: str) -> bytes | None:
         return git(self.root, *arguments)
 

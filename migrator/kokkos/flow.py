@@ -1,7 +1,7 @@
 """Follows a value through variables, and across files, to Kokkos and to every other use."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -48,6 +48,17 @@ class VariableFlow:
             is_a_label(source, start, _reference_end(source, start)) for source, start in self.other_uses
         )
         return self.is_read and not self.sinks and are_labels
+
+    def has_other_use(self, source: Source, start: int, end: int) -> bool:
+        offsets = self._other_use_offsets.get(source, [])
+        return bisect_left(offsets, start) < bisect_left(offsets, end)
+
+    @cached_property
+    def _other_use_offsets(self) -> dict[Source, list[int]]:
+        by_source: dict[Source, list[int]] = {}
+        for source, offset in sorted(self.other_uses, key=lambda place: place.offset):
+            by_source.setdefault(source, []).append(offset)
+        return by_source
 
     def has_test(self, test: Comparison) -> bool:
         return (test.source, test.start) in self._test_places

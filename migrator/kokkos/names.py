@@ -2,12 +2,17 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
+from migrator.errors import MigrateError
 from migrator.findings import Edit
 from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.source import Source, decode
+
+MOST_NAMES = 20_000  # in one file
 
 
 class Name(NamedTuple):
@@ -67,6 +72,14 @@ def would_break_a_table(source: Source, name: Name, growth: int) -> bool:
     return column_end is not None and cell_end + growth > column_end
 
 
+def within_limit(source: Source, matches: Iterator[re.Match[bytes]]) -> list[re.Match[bytes]]:
+    """Each name may become a finding, with its fix, and those take some kilobytes each."""
+    found = list(islice(matches, MOST_NAMES + 1))
+    if len(found) > MOST_NAMES:
+        raise MigrateError(f"{source.path} has more than the limit of {MOST_NAMES:,} Kokkos names")
+    return found
+
+
 def name_at(source: Source, offset: int) -> Name | None:
     every = names(source)
     index = bisect_right(every, offset, key=lambda name: name.start) - 1
@@ -77,7 +90,9 @@ def name_at(source: Source, offset: int) -> Name | None:
 def names(source: Source) -> list[Name]:
     data = source.data
     found = []
-    for match in re.finditer(rb"kokkos\\?_(?:arch|enable)\\?_(?:\w|\\_)+", data.lower()):
+    for match in within_limit(
+        source, re.finditer(rb"kokkos\\?_(?:arch|enable)\\?_(?:\w|\\_)+", data.lower())
+    ):
         start, end = match.span()
         previous = data[start - 1 : start]
         if not (previous.isalnum() or previous == b"_") or data.endswith((b"-D", b"-U"), 0, start):

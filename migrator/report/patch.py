@@ -1,7 +1,9 @@
 """The fixes as a unified diff, for `git apply` or `patch -p1`."""
 
 import os
-from collections.abc import Iterator, Mapping
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping
 from difflib import Match, SequenceMatcher
 from io import BytesIO
 from itertools import accumulate
@@ -19,27 +21,46 @@ def render_patch(rewrites: Mapping[tuple[str, str], Rewrite]) -> bytes:
     )
 
 
+class _Lines:
+    """A file's lines, without a copy of each."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self.starts = array("I", accumulate(map(len, BytesIO(data)), initial=0))
+        self.count = len(self.starts) - 1
+
+    def line(self, number: int) -> bytes:
+        return self._data[self.starts[number] : self.starts[number + 1]]
+
+    def between(self, first: int, last: int) -> Iterator[bytes]:
+        return map(self.line, range(first, last))
+
+
 class _KnownMatches(SequenceMatcher[bytes]):
     """The edits tell which lines stay. To search for them takes quadratic time where lines repeat."""
 
     def __init__(self, rewrite: Rewrite) -> None:
         super().__init__(a=(), b=())
-        self.old = BytesIO(rewrite.old or b"").readlines()
-        self.new = BytesIO(rewrite.new).readlines()
+        self.old = _Lines(rewrite.old or b"")
+        self.new = _Lines(rewrite.new)
         self._rewrite = rewrite
 
     def get_matching_blocks(self) -> list[Match]:
-        new_at = dict(zip(accumulate(map(len, self.new), initial=0), range(len(self.new)), strict=False))
         blocks: list[Match] = []
         free = 0
-        for old, start in zip(range(len(self.old)), accumulate(map(len, self.old), initial=0), strict=False):
-            new = new_at.get(self._rewrite.moved(start), -1)
-            if new >= free and self.old[old] == self.new[new]:
+        for old in range(self.old.count):
+            start = self._rewrite.moved(self.old.starts[old])
+            new = bisect_left(self.new.starts, start, free)
+            if (
+                new < self.new.count
+                and self.new.starts[new] == start
+                and self.old.line(old) == self.new.line(new)
+            ):
                 follows = blocks and new == free and old == blocks[-1].a + blocks[-1].size
                 size = blocks.pop().size if follows else 0
                 blocks.append(Match(old - size, new - size, size + 1))
                 free = new + 1
-        return [*blocks, Match(len(self.old), len(self.new), 0)]
+        return [*blocks, Match(self.old.count, self.new.count, 0)]
 
 
 def _file_lines(path: str, rewrite: Rewrite) -> Iterator[bytes]:
@@ -49,11 +70,11 @@ def _file_lines(path: str, rewrite: Rewrite) -> Iterator[bytes]:
     for hunk in matcher.get_grouped_opcodes():
         yield b"@@ -%s +%s @@\n" % (_range(hunk[0][1], hunk[-1][2]), _range(hunk[0][3], hunk[-1][4]))
         for tag, old_start, old_end, new_start, new_end in hunk:
-            yield from _marked(b" " if tag == "equal" else b"-", matcher.old[old_start:old_end])
-            yield from _marked(b"+", [] if tag == "equal" else matcher.new[new_start:new_end])
+            yield from _marked(b" " if tag == "equal" else b"-", matcher.old.between(old_start, old_end))
+            yield from _marked(b"+", [] if tag == "equal" else matcher.new.between(new_start, new_end))
 
 
-def _marked(mark: bytes, lines: list[bytes]) -> Iterator[bytes]:
+def _marked(mark: bytes, lines: Iterable[bytes]) -> Iterator[bytes]:
     for line in lines:
         yield mark + line + (b"" if line.endswith(b"\n") else b"\n\\ No newline at end of file\n")
 

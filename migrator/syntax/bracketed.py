@@ -4,7 +4,8 @@ That is all that placing a comment needs, and it also works on templates and on 
 """
 
 import re
-from bisect import bisect_right
+from array import array
+from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
 from migrator.languages import Language
@@ -20,46 +21,73 @@ _STRING = (
 )
 
 
-class Span(NamedTuple):
-    kind: str  # "comment", "string", or the opening bracket
+class Text(NamedTuple):
+    kind: str  # "comment" or "string"
     start: int
     end: int
 
 
-class Place(NamedTuple):
-    """What holds from an offset on."""
+class Surroundings(NamedTuple):
+    """What is open at an offset."""
 
-    offset: int
-    text: Span | None  # the string or comment
+    text: Text | None
     bracket: int  # where the innermost one opens, or -1
     outermost: int  # the same for the outermost one that continues a statement
 
 
+class _Reading:
+    """Where each string, comment and bracket stands, in arrays, so that a large file takes little memory."""
+
+    def __init__(self, source: Source) -> None:
+        self.text_starts, self.text_ends = array("i"), array("i")
+        # For each opening bracket. `parents` has the number of the one around it, or -1.
+        self.opens, self.closes, self.parents, self.outermost = (array("i") for _ in range(4))
+        comment = rb"#[^\n]*" if source.language is Language.PYTHON else rb"//[^\n]*|/\*.*?(?:\*/|\Z)"
+        current = -1
+        for token in re.finditer(rb"(?s)(%s|%s)|([(\[{])|[)\]}]" % (comment, _STRING), source.data):
+            if token[1]:
+                self.text_starts.append(token.start())
+                self.text_ends.append(token.end())
+            elif token[2]:
+                is_block = token[2] == b"{" and source.language is Language.JENKINS
+                outer = self.outermost[current] if current >= 0 else -1
+                self.outermost.append(-1 if is_block else token.start() if outer < 0 else outer)
+                self.opens.append(token.start())
+                self.closes.append(len(source.data) + 1)
+                self.parents.append(current)
+                current = len(self.opens) - 1
+            elif current >= 0:
+                self.closes[current], current = token.end(), self.parents[current]
+
+    def bracket_around(self, offset: int) -> int:
+        """The number of the innermost bracket that is open at the offset, or -1."""
+        number = bisect_left(self.opens, offset) - 1
+        while number >= 0 and self.closes[number] <= offset:
+            number = self.parents[number]
+        return number
+
+
 @remembered
-def _read(source: Source) -> tuple[list[Place], dict[int, int]]:
-    """The places, and where each bracket closes."""
-    comment = rb"#[^\n]*" if source.language is Language.PYTHON else rb"//[^\n]*|/\*.*?(?:\*/|\Z)"
-    places, closes = [Place(0, None, -1, -1)], {}
-    stack = [places[0]]
-    for token in re.finditer(rb"(?s)(%s)|(%s)|([(\[{])|[)\]}]" % (comment, _STRING), source.data):
-        start, end = token.span()
-        if token[1] or token[2]:
-            places.append(
-                stack[-1]._replace(offset=start, text=Span("comment" if token[1] else "string", start, end))
-            )
-        elif token[3]:
-            is_block = token[3] == b"{" and source.language is Language.JENKINS
-            outer = stack[-1].outermost
-            stack.append(Place(end, None, start, -1 if is_block else start if outer < 0 else outer))
-        elif len(stack) > 1:
-            closes[stack.pop().bracket] = end
-        places.append(stack[-1]._replace(offset=end))
-    return places, closes
+def _read(source: Source) -> _Reading:
+    return _Reading(source)
 
 
-def place_at(source: Source, offset: int) -> Place:
-    places = _read(source)[0]
-    return places[bisect_right(places, offset, key=lambda place: place.offset) - 1]
+def place_at(source: Source, offset: int) -> Surroundings:
+    reading, text = _read(source), None
+    index = bisect_right(reading.text_starts, offset) - 1
+    if index >= 0 and offset < reading.text_ends[index]:
+        start = reading.text_starts[index]
+        text = Text("string" if source.data[start] in b"\"'" else "comment", start, reading.text_ends[index])
+    number = reading.bracket_around(offset)
+    if number < 0:
+        return Surroundings(text, -1, -1)
+    return Surroundings(text, reading.opens[number], reading.outermost[number])
+
+
+def _end_of_bracket(source: Source, start: int) -> int | None:
+    reading = _read(source)
+    end = reading.closes[bisect_left(reading.opens, start)]
+    return end if end <= len(source.data) else None
 
 
 def in_comment(source: Source, offset: int) -> bool:
@@ -88,7 +116,7 @@ def statement_at(source: Source, offset: int) -> Statement:
     if bracket >= 0 and source.data[bracket] == ord("(") and in_list(source, bracket):
         bracket = place_at(source, bracket).bracket
     if place.outermost >= 0 and not is_script:
-        start, end = bracket, _read(source)[1].get(bracket, end)
+        start, end = bracket, _end_of_bracket(source, bracket) or end
     return Statement(start, end, slot)
 
 

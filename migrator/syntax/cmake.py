@@ -69,6 +69,7 @@ class _Index:
     """Where each command and comment stands, in arrays, so that a large file takes little memory."""
 
     def __init__(self, data: bytes) -> None:
+        self.data = data
         self.names: list[str] = []
         self.starts, self.arguments_starts, self.ends = array("I"), array("I"), array("I")
         self.comment_starts, self.comment_ends = array("I"), array("I")
@@ -92,30 +93,33 @@ class _Index:
         if depth:
             self.ends.append(len(data))
 
+    def command(self, number: int) -> Command:
+        end = self.ends[number]
+        arguments_span = (self.arguments_starts[number], end - self.data.endswith(b")", 0, end))
+        return Command(self.names[number], self.starts[number], end, self.data, arguments_span)
+
+    def number_at(self, offset: int) -> int:
+        """That of the last command that starts at or before the offset; -1 if there is none."""
+        return bisect_right(self.starts, offset) - 1
+
 
 @remembered
 def _index(source: Source) -> _Index:
     return _Index(source.data)
 
 
-def _command(source: Source, number: int) -> Command:
-    index, data = _index(source), source.data
-    end = index.ends[number]
-    arguments_span = (index.arguments_starts[number], end - data.endswith(b")", 0, end))
-    return Command(index.names[number], index.starts[number], end, data, arguments_span)
-
-
 def commands(source: Source, *names: str) -> Iterator[Command]:
     """The commands with these names; with no name, all of them."""
-    for number, name in enumerate(_index(source).names):
+    index = _index(source)
+    for number, name in enumerate(index.names):
         if not names or name in names:
-            yield _command(source, number)
+            yield index.command(number)
 
 
 def command_at(source: Source, offset: int) -> Command | None:
     index = _index(source)
-    number = bisect_right(index.starts, offset) - 1
-    return _command(source, number) if number >= 0 and offset < index.ends[number] else None
+    number = index.number_at(offset)
+    return index.command(number) if number >= 0 and offset < index.ends[number] else None
 
 
 def argument_index(command: Command, offset: int) -> int:
@@ -125,7 +129,8 @@ def argument_index(command: Command, offset: int) -> int:
 @remembered
 def conditionals(source: Source) -> Conditionals[Command]:
     clauses = ((_CLAUSES[command.name], command) for command in commands(source, *_CLAUSES))
-    return Conditionals(clauses, len(source.data))
+    index = _index(source)
+    return Conditionals(clauses, lambda start, _: index.command(index.number_at(start)), len(source.data))
 
 
 def branch_at(source: Source, offset: int) -> Branch[Command] | None:

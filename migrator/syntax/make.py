@@ -32,7 +32,7 @@ def _defines(source: Source) -> list[tuple[int, int]]:
 
 @remembered
 def conditionals(source: Source) -> Conditionals[Statement]:
-    return Conditionals(_clauses(source), len(source.data))
+    return Conditionals(_clauses(source), Statement, len(source.data))
 
 
 def _clauses(source: Source) -> Iterator[tuple[Clause, Statement]]:

@@ -1,9 +1,11 @@
 """The directives of a C or C++ file, and the branches that they make."""
 
 import re
+from array import array
 from bisect import bisect_right
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from sys import intern
+from typing import Any, NamedTuple
 
 from migrator.findings import CommentSlot
 from migrator.memo import remembered
@@ -51,29 +53,68 @@ def code(source: Source) -> bytes:
     return re.sub(_COMMENT_OR_LITERAL, blank, source.data)
 
 
+class _Directives(Sequence[Directive]):
+    """A file's directives in order, kept in arrays so that a large file takes little memory."""
+
+    def __init__(self, text: bytes) -> None:
+        self._keywords: list[str] = []
+        self._starts, self._keyword_ends = array("I"), array("I")
+        self._body_starts, self._ends = array("I"), array("I")
+        for match in re.finditer(_DIRECTIVE, text):
+            start = match.start()
+            if not text[text.rfind(b"\n", 0, start) + 1 : start].strip():
+                body = match[2].rstrip()
+                end = match.end(1) + len(body)
+                self._keywords.append(intern(match[1].decode()))
+                self._starts.append(start)
+                self._keyword_ends.append(match.end(1))
+                self._body_starts.append(end - len(body.lstrip(b" \t\\\r\n")))
+                self._ends.append(end)
+        self._columns = (self._keywords, self._starts, self._keyword_ends, self._body_starts, self._ends)
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def __iter__(self) -> Iterator[Directive]:
+        return map(Directive._make, zip(*self._columns, strict=True))
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self[number] for number in range(len(self))[index]]
+        return Directive._make([column[index] for column in self._columns])
+
+    def at(self, offset: int) -> Directive | None:
+        index = bisect_right(self._starts, offset) - 1
+        return self[index] if index >= 0 and offset < self._ends[index] else None
+
+    def starting_at(self, start: int, _end: int) -> Directive:
+        directive: Directive = self[bisect_right(self._starts, start) - 1]
+        return directive
+
+
 @remembered
-def directives(source: Source) -> list[Directive]:
-    found, text = [], code(source)
-    for match in re.finditer(_DIRECTIVE, text):
-        start = match.start()
-        if not text[text.rfind(b"\n", 0, start) + 1 : start].strip():
-            body = match[2].rstrip()
-            end = match.end(1) + len(body)
-            body_start = end - len(body.lstrip(b" \t\\\r\n"))
-            found.append(Directive(match[1].decode(), start, match.end(1), body_start, end))
-    return found
+def _directives(source: Source) -> _Directives:
+    return _Directives(code(source))
+
+
+def directives(source: Source) -> Sequence[Directive]:
+    return _directives(source)
 
 
 def directive_at(source: Source, offset: int) -> Directive | None:
-    every = directives(source)
-    index = bisect_right(every, offset, key=lambda directive: directive.start) - 1
-    return every[index] if index >= 0 and offset < every[index].end else None
+    return _directives(source).at(offset)
 
 
 @remembered
 def conditionals(source: Source) -> Conditionals[Directive]:
     clauses = ((_CLAUSES[each.keyword], each) for each in directives(source) if each.keyword in _CLAUSES)
-    return Conditionals(clauses, len(source.data))
+    return Conditionals(clauses, _directives(source).starting_at, len(source.data))
+
+
+def branches_testing(source: Source, word: str) -> list[Branch[Directive]]:
+    """The branches that have this text in their condition."""
+    found = conditionals(source).opened_at(source.offsets_of(word))
+    return [branch for branch in found if not branch.is_else]
 
 
 def branches(source: Source) -> list[Branch[Directive]]:

@@ -88,7 +88,7 @@ def _fences(source: Source) -> list[int]:
 def _within_string(source: Source, offset: int, command: cmake.Command | None) -> tuple[bytes, bytes]:
     """The text before and after the offset in its string literal, up to 200 bytes each way."""
     if command:
-        literal: cmake.Argument | bracketed.Span | None = (
+        literal: cmake.Argument | bracketed.Text | None = (
             command.arguments[cmake.argument_index(command, offset)] if command.arguments else None
         )
     else:

@@ -100,7 +100,7 @@ def _free_line(source: Source, start: int) -> int:
 @remembered
 def conditionals(source: Source) -> Conditionals[Statement]:
     """Found by their keywords, so that this also works for shell code in a CI file or a Dockerfile."""
-    return Conditionals(_clauses(source), len(source.data))
+    return Conditionals(_clauses(source), Statement, len(source.data))
 
 
 def _clauses(source: Source) -> Iterator[tuple[Clause, Statement]]:

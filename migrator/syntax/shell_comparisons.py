@@ -89,7 +89,8 @@ def _either_command(source: Source, span: tuple[int, int], joiner: str, renames:
 
 
 def _arms(source: Source) -> Iterator[Comparison]:
-    for first in shell.conditionals(source).branches if b"esac" in source.data else ():
+    heads = (word.start() for word in re.finditer(rb"\bcase[ \t]", source.data))
+    for first in shell.conditionals(source).opened_at(heads) if b"esac" in source.data else ():
         head = re.compile(rb"case[ \t]+%b[ \t]+in\b" % _SUBJECT).match(source.data, first.opener.start)
         if head is None or head["guard"]:
             continue

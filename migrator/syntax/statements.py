@@ -1,7 +1,10 @@
 """What every reader tells about a place in a file, and the parts that languages with `#` comments share."""
 
 import re
+from array import array
 from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from migrator.findings import CommentSlot
@@ -32,9 +35,10 @@ def _unfolded(text: bytes) -> bytes:
 
 
 @remembered
-def _logical_starts(source: Source) -> list[int]:
+def _logical_starts(source: Source) -> Sequence[int]:
     folds = {fold.end() for fold in re.finditer(rb"\\[ \t\r]*\n", source.data)}
-    return [start for start in source.line_starts() if start not in folds]
+    starts = source.line_starts()
+    return array("I", filterfalse(folds.__contains__, starts)) if folds else starts
 
 
 def logical_line(source: Source, offset: int) -> Statement:
@@ -51,7 +55,9 @@ def slot_above(source: Source, offset: int, marker: str = "#") -> CommentSlot:
 
 
 def in_line_comment(source: Source, offset: int, marker: bytes = b"#") -> bool:
-    return _comment_start(source, source.line_start(offset), marker) <= offset
+    start = source.line_start(offset)
+    is_plain = offset - start <= _CONTEXT and source.data.find(marker, start, offset + len(marker)) < 0
+    return not is_plain and _comment_start(source, start, marker) <= offset
 
 
 @remembered

@@ -59,6 +59,11 @@ def _pipeline(project: Project, source: Source) -> list[Job]:
 
 
 @remembered
+def _by_name(project: Project, source: Source) -> dict[str, Job]:
+    return {job.entry.key: job for job in reversed(_pipeline(project, source))}
+
+
+@remembered
 def _template_names(source: Source) -> set[bytes]:
     """The templates that a file defines or uses."""
     lines = re.findall(rb"(?m)^\.[\w.-]+(?=:)|(?:extends:|!reference)[^\n]*(?:\n +- [^\n]*)*", source.data)
@@ -69,7 +74,7 @@ def _template_names(source: Source) -> set[bytes]:
 def _parents(project: Project, source: Source) -> dict[Job, list[Job]]:
     """What each job takes settings from, the strongest first."""
     jobs = _pipeline(project, source)
-    by_name = {job.entry.key: job for job in reversed(jobs)}
+    by_name = _by_name(project, source)
     parents = {}
     for job in jobs:
         text = job.source.data[job.entry.start : job.entry.end]
@@ -108,7 +113,7 @@ def together_with(project: Project, job: Job) -> set[Job]:
     """This job or template, the jobs that extend it, and all that they inherit or wait for."""
     lines = _heirs(project, job.source).get(job) or [_line_of(project, job)]
     found = {job, *(each for line in lines for each in line)}
-    by_name = {each.entry.key: each for each in _pipeline(project, job.source)}
+    by_name = _by_name(project, job.source)
     pending = list(found)
     while pending:
         waiting = pending.pop()

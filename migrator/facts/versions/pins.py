@@ -45,7 +45,10 @@ def expand(text: str, lookup: Lookup, seen: tuple[str, ...] = ()) -> list[str]:
 
 def resolve(source: Source, fetch: Fetch, lookup: Lookup) -> KokkosRange | None:
     refs = [ref_in_url(ref) for ref in expand(fetch.ref, lookup) if ref or not fetch.ref]
-    ranges = [found for ref in refs if (found := range_of(fetch.package, ref, source.cite(fetch.offset)))]
+    # The version may stand some lines below the command, as in a `git checkout` after the clone.
+    written_at = source.data.find(encode(fetch.ref), fetch.offset, fetch.offset + 1000)
+    where = source.cite(max(written_at, fetch.offset))
+    ranges = [found for ref in refs if (found := range_of(fetch.package, ref, where))]
     if not fetch.is_sure:
         ranges = [each for each in ranges if each.is_decided]
     return union(ranges) if ranges else None

@@ -18,6 +18,7 @@ class Basis(Enum):
     STATED = "Raise it to {} or later to release the fix."
     UNKNOWN = "Check that Kokkos out, or pass --kokkos-version if it is {} or later, to release the fix."
     FOREIGN = "Pass --kokkos-version if that Kokkos is {} or later, to release the fix."
+    UNDECLARED = "Give the recipe a dependency on Kokkos {} or later to release the fix."
     DISPUTED = "Make the two agree, at {} or later, to release the fix."
     HINT = "Pass --kokkos-version {} if no build uses that release, to release the fix."
     BOUND = "Raise that bound to {0}, or pass --kokkos-version {0}, to release the fix."
@@ -36,7 +37,7 @@ class KokkosRange(NamedTuple):
 
     @property
     def is_decided(self) -> bool:
-        return self.basis not in (Basis.UNKNOWN, Basis.FOREIGN, Basis.DISPUTED)
+        return self.basis not in (Basis.UNKNOWN, Basis.FOREIGN, Basis.UNDECLARED, Basis.DISPUTED)
 
     @property
     def advice(self) -> str:

@@ -8,7 +8,7 @@ from migrator.facts.versions import pins
 from migrator.facts.versions.bounds import lower_bounds
 from migrator.facts.versions.cmake_files import project_folder
 from migrator.facts.versions.ranges import Basis, KokkosRange
-from migrator.facts.versions.signs import Sign, project_signs, signs_in
+from migrator.facts.versions.signs import Sign, project_signs, signs_in, signs_in_instructions
 from migrator.files.project import Project
 from migrator.languages import Language
 from migrator.memo import remembered
@@ -36,6 +36,8 @@ def signs_reaching(
         for sign in _in_build(project, source, build)
         if not (sign.is_hint and settles_hints) and _reaches_within(project, sign, source, offset, is_pinned)
     ]
+    if not is_pinned and not settles_hints:
+        own += signs_in_instructions(project, source)
     return own + elsewhere
 
 
@@ -43,7 +45,10 @@ def signs_reaching(
 def _in_build(project: Project, source: Source, build: Build) -> list[Sign]:
     signs = dict.fromkeys([*signs_in(project, source), *project_signs(project)])
     inside = [
-        sign for sign in signs if build.holds(sign.source, sign.offset) and not _is_a_bound(project, sign)
+        sign
+        for sign in signs
+        if (build.holds(sign.source, sign.offset) or (sign.source is source and not sign.offset))
+        and not _is_a_bound(project, sign)
     ]
     return inside if len(inside) <= pins.MOST_TOLD_APART else _oldest_of_each_kind(inside)
 

@@ -57,7 +57,7 @@ def _range_under(source: Source, guards: tuple[Guard, ...]) -> KokkosRange:
     for each in own:
         served = _served_by(source, recipe, each, guards)
         if served is None:
-            return unknown(f"{source.path} builds a package whose Kokkos is unknown")
+            return unknown(f"{source.path} builds a package whose Kokkos is unknown", Basis.UNDECLARED)
         found.update(served)
     allowed = tuple(r for r in sorted(found) if all(_allows(guard, "kokkos", str(r)) for guard in guards))
     narrowing = [guard for guard in guards if "@" in guard.spec]

@@ -116,7 +116,7 @@ def missed_by(test: Comparison) -> dict[str, str]:
 def is_a_shim(test: Comparison, new_keywords: list[str]) -> bool:
     """Whether the branch only turns the old option into the new one, or tells the user to."""
     branch = _branch_of(test) if test.source.language is Language.CMAKE else None
-    if branch is None or _is_negated(test):
+    if branch is None or is_negated(test):
         return False
     body = Source("", _body(test), Language.CMAKE)
     allowed = (
@@ -131,21 +131,32 @@ def is_a_shim(test: Comparison, new_keywords: list[str]) -> bool:
 def acts_alike(test: Comparison, other: Comparison, old: str, new: str) -> bool:
     """Whether a test of the old keyword and a test of the new one lead to the same code."""
     if _statement_of(test) == _statement_of(other):
-        return _is_negated(test) == _is_negated(other)
+        return is_negated(test) == is_negated(other)
     return respelled(decode(_body(test)), {old: new}).split() == decode(_body(other)).split()
 
 
-def _body(test: Comparison) -> bytes:
+def body_of(test: Comparison) -> tuple[int, int]:
+    """The span of the code that a test leads to: its branch, or the rest of its line."""
     branch = _branch_of(test)
     start, end = (
         (branch.opener.end, branch.end) if branch else (test.end, logical_line(test.source, test.end).end)
     )
-    return test.source.data[start : min(end, start + _LONGEST_COMPARED)]
+    return start, min(end, start + _LONGEST_COMPARED)
 
 
-def _is_negated(test: Comparison) -> bool:
+def _body(test: Comparison) -> bytes:
+    return test.source.data[slice(*body_of(test))]
+
+
+def is_negated(test: Comparison) -> bool:
     source = test.source
     command = cmake.command_at(source, test.start) if source.language is Language.CMAKE else None
+    if source.language is Language.MAKE:
+        # `ifneq (,$(filter ...))` and `ifeq (A,B)` both take their branch on a match.
+        line = source.line(test.start)
+        return (b"ifneq" in line) != (test.kind != "equals") and re.match(
+            rb"\s*(?:else\s+)?if", line
+        ) is not None
     if command is None:
         return b"!=" in source.data[min(test.subject_at, test.start) : max(test.subject_at, test.start)][-40:]
     terms = cmake_condition(command).walk()

@@ -10,7 +10,7 @@ from migrator.kokkos.rename.legacy import comments
 from migrator.syntax.conditions import condition
 from migrator.syntax.preprocessor import Directive, code, guards_at
 
-_MARKED = f"Also defines {{}}, deprecated in Kokkos {RENAME.series}."
+_MARKED = f"Also covers {{}}, deprecated in Kokkos {RENAME.series}."
 
 
 def new_name(definition: Definition) -> str | None:

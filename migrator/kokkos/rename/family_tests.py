@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile, islice
 
-from migrator.data.macros import amd_macros, family_macros, successors
+from migrator.data.macros import MACRO, amd_macros, family_macros, successors
 from migrator.files.everywhere import search_everywhere
 from migrator.files.project import Project
 from migrator.kokkos.rename.condition_rewrite import tested_macros, unions
@@ -16,7 +17,7 @@ from migrator.syntax.conditions import condition
 from migrator.syntax.preprocessor import Directive
 
 MACRO_WORDS = (b"_ARCH_VEGA", b"_ARCH_NAVI", b"_ARCH_AMD_")
-_ABOUT_AMD = rb"(?i)hip|amd|gfx|rocm|vega|navi"
+_OTHER_VENDORS = r"KOKKOS_ARCH_(?!AMD_G|VEGA|NAVI)|KOKKOS_ENABLE_(?:CUDA|SYCL)|__(?:CUDA|NVCC|SYCL)"
 _DEFINED_NAME = rb"#\s*define\s+(\w+)|(\w+)\s*=(?!=)"
 
 
@@ -30,18 +31,31 @@ def other_handling(project: Project, source: Source, branch: Branch[Directive]) 
         return place
     if place := _in_chain(source, branch.first):
         return place
+    body = preprocessor.code(source)[branch.opener.end : min(branch.end, branch.opener.end + 20_000)]
     # Newer GPUs would reach code that uses a name which only the older ones get.
-    used = set(re.findall(rb"\w+", preprocessor.code(source)[branch.opener.end : branch.end][:20_000]))
-    return next((place for name, place in _defined_for_older_gpus(project).items() if name in used), "")
+    for name in re.findall(rb"\w+", body):
+        if place := _defined_for_older_gpus(project).get(name, ""):
+            return place
+    # A macro that the branch defines would lead them to a test of one family.
+    guarded = (_guards_of_lone_tests(project).get(name) for name in re.findall(rb"#\s*define\s+(\w+)", body))
+    return next(filter(None, guarded), "")
+
+
+@remembered
+def _guards_of_lone_tests(project: Project) -> dict[bytes, str]:
+    return {
+        name: source.cite(branch.opener.start)
+        for source, branch, _ in _lone_tests_of(project)
+        for guard, _ in islice(branch.guards(), 50)
+        for name in re.findall(rb"\w+", source.data[guard.body_start : guard.end])
+    }
 
 
 @remembered
 def _in_chain(source: Source, first: Branch[Directive]) -> str:
-    """Another branch of the same conditional that is about AMD, or a test of a legacy macro inside it."""
-    for other in first.chain():
-        if re.search(_ABOUT_AMD, source.data[other.opener.body_start : other.opener.end]) and not _is_a_pair(
-            source, other
-        ):
+    """A later branch of the same conditional that a newer GPU may take, or a test of one family inside it."""
+    for other in dropwhile(lambda each: not _is_a_pair(source, each), first.chain()):
+        if not other.is_else and not _is_a_pair(source, other) and not _is_for_another_vendor(source, other):
             return source.cite(other.opener.start)
     start, end = first.opener.start, [*first.chain()][-1].end
     return next(
@@ -54,6 +68,11 @@ def _in_chain(source: Source, first: Branch[Directive]) -> str:
     )
 
 
+def _is_for_another_vendor(source: Source, branch: Branch[Directive]) -> bool:
+    tested = [leaf.name for leaf in tested_macros(condition(source, branch.opener))]
+    return bool(tested) and all(re.match(_OTHER_VENDORS, name) for name in tested)
+
+
 def _is_a_pair(source: Source, branch: Branch[Directive]) -> bool:
     tested = {leaf.name for leaf in tested_macros(condition(source, branch.opener))}
     return family_macros() <= tested
@@ -63,17 +82,13 @@ def _is_a_pair(source: Source, branch: Branch[Directive]) -> bool:
 def _lone_tests(source: Source) -> list[tuple[Branch[Directive], str]]:
     """Each test of an AMD macro that is not OR-ed with both families, with the macro."""
     found = []
-    for branch in preprocessor.branches(source):
-        if (
-            not branch.is_else
-            and source.data.find(b"KOKKOS_ARCH_", branch.opener.start, branch.opener.end) >= 0
-        ):
-            root = condition(source, branch.opener)
-            together = unions(root)
-            for leaf in tested_macros(root):
-                union = {each.name for each in together.get(leaf.start, ())}
-                if leaf.name in amd_macros() and not family_macros() <= union:
-                    found.append((branch, leaf.name))
+    for branch in preprocessor.branches_testing(source, MACRO):
+        root = condition(source, branch.opener)
+        together = unions(root)
+        for leaf in tested_macros(root):
+            union = {each.name for each in together.get(leaf.start, ())}
+            if leaf.name in amd_macros() and not family_macros() <= union:
+                found.append((branch, leaf.name))
     return found
 
 

@@ -60,13 +60,9 @@ def rewrites_in(
 ) -> tuple[list[ConditionRewrite], list[Finding]]:
     """The rewrites of a file's conditions, and notes on the tests that must stay as they are."""
     rewrites, notes = [], list[Finding]()
-    legacy_macro = re.compile(rb"_ARCH_(?:VEGA|NAVI)")
-    for branch in preprocessor.branches(source):
-        directive = branch.opener
-        is_legacy = legacy_macro.search(preprocessor.code(source), directive.body_start, directive.end)
-        if is_legacy and not branch.is_else:
-            tests = _tests_to_rewrite(project, source, branch, macros, notes)
-            rewrites += [_rewrite(source, directive, tests)] if tests else []
+    for branch in preprocessor.branches_testing(source, MACRO):
+        if tests := _tests_to_rewrite(project, source, branch, macros, notes):
+            rewrites.append(_rewrite(source, branch.opener, tests))
     return rewrites, notes
 
 
@@ -78,6 +74,8 @@ def name_span(source: Source, leaf: Term) -> tuple[int, int]:
 def _tests_to_rewrite(
     project: Project, source: Source, branch: Branch[Directive], macros: frozenset[str], notes: list[Finding]
 ) -> list[MacroTest]:
+    if not re.compile(rb"_ARCH_(?:VEGA|NAVI)").search(source.data, branch.opener.start, branch.opener.end):
+        return []
     root = condition(source, branch.opener)
     written = unions(root)
     tested = {id(union): {leaf.name for leaf in union} for union in written.values()}

@@ -57,8 +57,8 @@ def _definitions(source: Source, project: Project, macros: frozenset[str]) -> It
             continue
         fix = define_both(definition)
         message = (
-            f"Only the deprecated `{old}` is defined here, so code that tests `{new}` misses this "
-            "GPU. Define both."
+            f"This line acts on the deprecated `{old}` alone, so code that tests `{new}` does not see it. "
+            "Do the same for both."
         )
         yield Finding(Level.WARNING if fix else Level.NOTE, start, end, message, fix, advice=found.advice)
 

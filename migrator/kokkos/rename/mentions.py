@@ -4,21 +4,23 @@ import re
 from typing import NamedTuple
 
 from migrator.data.gpus import renames
+from migrator.errors import MigrateError
 from migrator.facts.text_uses import depends_on_text
 from migrator.files.everywhere import patched_files, patches, search_everywhere
 from migrator.files.project import Project
+from migrator.kokkos.names import names, within_limit
 from migrator.kokkos.rename.plans import NO_CHANGE, Plan, hold
 from migrator.memo import remembered
 from migrator.search import usual_cases
 from migrator.source import Source
 from migrator.syntax.dispatch import command_at
 
-_SEARCHED = (*usual_cases(b"vega", b"navi"), b"AMD_", b"GFX", b"90A", b"_ARCH_")
+_SEARCHED = (*usual_cases(b"vega", b"navi"), b"AMD_", b"GFX", b"90A", b"ARCH_", b"Kokkos_ARCH")
 _MENTION = (
     rb"(?P<old>(?:VEGA|NAVI|(?<![A-Za-z])(?i:vega|navi))(?:\d[0-9A-Za-z]{0,3})?)(?![A-Za-z0-9])"
     rb"|(?P<new>(?:AMD_)?GFX[0-9A-Z]*|AMD_)(?!\w)"
-    # These count only in a pattern: the end of VEGA90A, and a wildcard that takes an old name but no new one.
-    rb"|(?<!\w)(?P<end>90A)(?!\w)|(?P<wildcard>_ARCH_(?:[\\(]*\[[^\]_\n]*\]|[VN][A-Z]{0,2}[*.]))"
+    # The end of VEGA90A, and a wildcard that takes an old name but no new one.
+    rb"|(?<!\w)(?P<end>90A)(?!\w)|(?P<wildcard>(?<![A-Za-z])ARCH_(?:[\\(]*\[[^\]_\n]*\]|[VN][A-Z]{0,2}[*.]))"
 )
 
 
@@ -52,9 +54,8 @@ class Mention(NamedTuple):
 
 @remembered
 def mentions_in(source: Source) -> list[Mention]:
-    return [
-        Mention(source, *found.span(), found.lastgroup or "") for found in re.finditer(_MENTION, source.data)
-    ]
+    found = within_limit(source, re.finditer(_MENTION, source.data))
+    return [Mention(source, *each.span(), each.lastgroup or "") for each in found]
 
 
 @remembered
@@ -63,19 +64,32 @@ def mentioning_files(project: Project, named: Source | None) -> list[Source]:
 
     `named` is one that only the user's request brings in.
     """
-    sources = search_everywhere(project, _SEARCHED).sources
+    sources = list(filter(_can_be_read, search_everywhere(project, _SEARCHED).sources))
     return sources if named is None or named in sources else [*sources, named]
+
+
+@remembered
+def _can_be_read(source: Source) -> bool:
+    """False for a file that is past one of the tool's limits."""
+    try:
+        if mentions_in(source):
+            names(source)
+            command_at(source, 0)
+    except MigrateError:
+        return False
+    return True
 
 
 @remembered
 def for_unreadable_files(project: Project, in_cpp: bool = False) -> Plan:
     """A text file that cannot be read may use any name."""
-    words = usual_cases(b"vega", b"navi") if in_cpp else _SEARCHED
-    for path in search_everywhere(project, words, in_cpp).unreadable:
-        return hold(
-            f"{path} cannot be read, and may use the old name", "Make it readable to release the fix."
-        )
-    return NO_CHANGE
+    found = search_everywhere(project, (b"VEGA", b"NAVI", b"Vega9", b"Navi1", b"vega9", b"navi1"), in_cpp)
+    paths = found.unreadable + [source.path for source in found.sources if not _can_be_read(source)]
+    if not paths:
+        return NO_CHANGE
+    return hold(
+        f"{paths[0]} cannot be read, and may use the old name", "Check that file, and rename by hand."
+    )
 
 
 @remembered

@@ -9,7 +9,7 @@ from migrator.data.options import ARCH, BuildSystem, architecture
 from migrator.facts.builds import build_at
 from migrator.facts.text_uses import is_in_a_pattern
 from migrator.facts.versions.evidence import established_at, kokkos_at, pins_beside
-from migrator.facts.versions.ranges import Basis, KokkosRange
+from migrator.facts.versions.ranges import ASSUMED_OLDEST, Basis, KokkosRange
 from migrator.files.project import Project
 from migrator.findings import Edit, Fix
 from migrator.kokkos.coverage import Coverage, coverage
@@ -104,7 +104,7 @@ def _parts(project: Project, setting: Setting) -> Iterator[Plan]:
     if met[0][0].basis is Basis.ASSUMED and (other := _alternative_with_new_name(project, mention, new)):
         yield hold(
             f"{other.cite()} gives the new name in another branch, so this one may serve an older Kokkos",
-            Basis.HINT.value.format(architecture(new, met[0][1]).first.series),
+            f"Pass --kokkos-version {ASSUMED_OLDEST.series} if no build needs it, to release the fix.",
         )
     if use:
         yield from _for_option(project, use, met[0][0])

@@ -1,6 +1,7 @@
 """Accounts for each mention that is no setting: it changes too, does not care, or holds the fix."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from migrator.data.gpus import renames
@@ -15,13 +16,13 @@ from migrator.kokkos.names import name_at
 from migrator.kokkos.rename.comparisons import acts_alike, comparison_of, counterpart, is_a_shim, missed_by
 from migrator.kokkos.rename.definers import define_both, is_done
 from migrator.kokkos.rename.legacy import is_kept_for_old_releases
-from migrator.kokkos.rename.mentions import Mention, for_text
+from migrator.kokkos.rename.mentions import Mention, for_text, mentioning_files
 from migrator.kokkos.rename.plans import NO_CHANGE, Plan, hold, unsafe
 from migrator.kokkos.rename.readers import accept_both, check_at, reads_an_input, reads_the_result
 from migrator.kokkos.uses import Role, Use, use_of, uses
 from migrator.languages import Language, is_patch
 from migrator.memo import remembered
-from migrator.source import Source
+from migrator.source import Source, encode
 from migrator.syntax import cmake
 from migrator.syntax.comparisons import Comparison
 from migrator.syntax.prose import is_a_label, is_prose
@@ -29,7 +30,7 @@ from migrator.syntax.statements import after, before
 from migrator.syntax.variables import assignments, occurrences
 
 _BY_HAND = "Rename both by hand, or give that line both names."
-_DATA = (Language.TEXT, Language.JSON, Language.DOC)
+_NO_BUILD_LANGUAGES = (Language.TEXT, Language.JSON, Language.PYTHON)
 
 
 class OtherUse(NamedTuple):
@@ -42,12 +43,21 @@ class OtherUse(NamedTuple):
 def other_use(project: Project, mention: Mention, keyword: str) -> OtherUse:
     """`mention` may mean this legacy keyword or its successor, and sets no option."""
     source = mention.source
+    if _is_unrelated(project, source) or _is_another_vega(mention):
+        return OtherUse(mention, NO_CHANGE)
+    if (
+        mention.kind == "wildcard"
+        and not is_prose(source, mention.start)
+        and not _is_about_the_macro(mention)
+    ):
+        plan = hold(f"{mention.cite()} has a pattern that misses the underscore in the new name")
+        return OtherUse(mention, plan, reads_text=True)
     test = comparison_of(mention)
-    if test is None and (plan := for_text(project, mention, keyword)):
+    if test is None and (of_text := for_text(project, mention, keyword)):
         if _is_about_the_macro(mention):
             return OtherUse(mention, NO_CHANGE)
         is_whole = mention.text == keyword and name_at(source, mention.start) is not None
-        return OtherUse(mention, plan, reads_text=True, is_unsafe_in_its_file=is_whole)
+        return OtherUse(mention, of_text, reads_text=True, is_unsafe_in_its_file=is_whole)
     if mention.kind not in ("old", "new") or is_patch(source.path, source.data):
         return OtherUse(mention, NO_CHANGE)
     if test:
@@ -58,9 +68,15 @@ def other_use(project: Project, mention: Mention, keyword: str) -> OtherUse:
     return OtherUse(mention, _of_word(project, mention, keyword) if mention.kind == "old" else NO_CHANGE)
 
 
+def _is_another_vega(mention: Mention) -> bool:
+    """A family's name alone, as a chart library or `lspci` writes it, in a file that is about no build."""
+    is_alone = mention.kind == "old" and mention.text.isalpha() and not mention.text.isupper()
+    return is_alone and not _is_about_a_build(mention.source)
+
+
 def _is_about_the_macro(mention: Mention) -> bool:
     """Kokkos defines the same macros under either name of the option, so a search for one does not care."""
-    left = before(mention.source, mention.start)
+    left = before(mention.source, mention.start + len("ARCH_") * (mention.kind == "wildcard"))
     return left.endswith(b"KOKKOS_ARCH_") and not re.search(rb"\s-\w*i|(?i:ignore.?case)", left)
 
 
@@ -83,7 +99,11 @@ def for_comparison(project: Project, test: Comparison, old: str, new: str) -> Pl
             else hold(f"{place} treats the two names differently")
         )
     fix = accept_both(project, test) if new in missed_by(test).values() else None
-    return Plan(fix) if fix else hold(f"{place} tests the old name, and cannot be made to take both")
+    return (
+        Plan(fix)
+        if fix and fix.safe
+        else hold(f"{place} tests the old name, and cannot be made to take both")
+    )
 
 
 def _of_comparison(project: Project, mention: Mention, test: Comparison, old: str) -> OtherUse:
@@ -186,10 +206,12 @@ def _of_word(project: Project, mention: Mention, keyword: str) -> Plan:
     left, right = before(source, start), after(source, end)
     is_continued = re.match(rb"""[$%{*\[@]|["'] *\+""", right) is not None
     follows_a_prefix = re.search(rb"""(?:(?<!\w)_?ARCH|[})"'])_$""", left[-8:]) is not None
+    if right.startswith(b"*") and is_a_label(source, start, end):
+        return NO_CHANGE
     if follows_a_prefix or (is_continued and (mention.text.isupper() or left[-1:] in b"\"'=")):
         return hold(f"{mention.cite()} may put the old name together", _BY_HAND)
     is_in_a_longer_name = re.search(rb"\w$", left[-1:]) or right.startswith(b"_")
-    if is_in_a_longer_name or _is_unused_data(project, source) or _is_only_a_label(project, mention, keyword):
+    if is_in_a_longer_name or _is_only_a_label(project, mention, keyword):
         return NO_CHANGE
     return hold(f"{mention.cite()} has `{mention.text}`, and what becomes of it is not clear", _BY_HAND)
 
@@ -205,7 +227,10 @@ def _is_only_a_label(project: Project, mention: Mention, keyword: str) -> bool:
     if flow.variable and names_an_architecture(flow.variable):
         return False
     if mention.text.islower():
-        may_be_raised = builds_option_names(source) and _raises_letter_case(source) and not flow.variable
+        readers = {source, *(reader for reader, _ in places_that_name(project, source))}
+        may_be_raised = not flow.variable and any(
+            builds_option_names(each) and _raises_letter_case(each) for each in readers
+        )
         return not may_be_raised or is_a_label(source, mention.start, mention.end)
     # A Make target or a CI job may hand its own name to an option.
     if builds_option_names(source) and after(source, mention.end).startswith(b":"):
@@ -229,7 +254,35 @@ def _raises_letter_case(source: Source) -> bool:
 
 
 @remembered
-def _is_unused_data(project: Project, source: Source) -> bool:
-    """Whether a file, such as a table of results, never says Kokkos, and no build file names it."""
-    is_data = source.language in _DATA and not source.data.startswith(b"#!")
-    return is_data and b"kokkos" not in source.data.lower() and not places_that_name(project, source)
+def _is_about_a_build(source: Source) -> bool:
+    is_a_build_file = source.language in (Language.CMAKE, Language.MAKE)
+    return is_a_build_file or re.search(rb"kokkos|make|arch(?![a-z])", source.data.lower()) is not None
+
+
+@remembered
+def _is_unrelated(project: Project, source: Source) -> bool:
+    """Whether a file, such as a table of results or a script that plots them, has no part in any build."""
+    if source.language not in _NO_BUILD_LANGUAGES or is_patch(source.path, source.data):
+        return False
+    readers = (reader for reader, _ in places_that_name(project, source))
+    return not any(map(_is_about_a_build, (source, *readers)))
+
+
+def uses_of_file_names(project: Project, keyword: str) -> Iterator[OtherUse]:
+    """Code that picks a file by the chosen architecture, where such a file is named after the old keyword."""
+    for path in _named_after_gpus(project):
+        at = path.upper().find(keyword)
+        folder, _, prefix = path[: max(at, 0)].rpartition("/")
+        lead = prefix or f"{folder.rpartition('/')[2]}/"
+        for source in mentioning_files(project, None) if at > 0 else ():
+            expansion = re.search(re.escape(encode(lead)) + rb"""[$%{"']""", source.data)
+            if expansion and b"Kokkos_ARCH" in source.data and not is_prose(source, expansion.start()):
+                mention = Mention(source, *expansion.span(), "old")
+                yield OtherUse(mention, hold(f"{mention.cite()} may pick {path} by the old name", _BY_HAND))
+
+
+@remembered
+def _named_after_gpus(project: Project) -> list[str]:
+    """One path for each such file or folder."""
+    found = (re.match(r"(?i).*?(?:vega9|navi1)[^/]*", path) for path in project.paths())
+    return list(dict.fromkeys(path[0] for path in found if path))

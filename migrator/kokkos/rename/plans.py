@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from migrator.config.patterns import matches
+from migrator.facts.text_uses import checksum_list_of
 from migrator.files.everywhere import is_own_file
 from migrator.files.project import Project
 from migrator.findings import Edit, Fix
@@ -67,6 +68,8 @@ def _why_left_alone(project: Project, edit: Edit, rules: tuple[str, ...], named:
             return "is not one of the project's checked-out files"
         if matches(edit.path, *project.settings.exclude):
             return "is excluded"
+    if listing := checksum_list_of(project, edit.path):
+        return f"{listing} has its checksum"
     source = project.source(edit.path)
     for rule in rules:
         is_suppressed = source is not None and suppressions(source).covering(rule, edit.start)

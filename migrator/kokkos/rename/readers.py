@@ -10,7 +10,14 @@ from migrator.facts.versions.evidence import established_at
 from migrator.files.project import Project
 from migrator.findings import Edit, Fix
 from migrator.kokkos.flow import follow_variable
-from migrator.kokkos.rename.comparisons import ANY_ARCH_OPTION, comparison_of, family_pair, missed_by
+from migrator.kokkos.rename.comparisons import (
+    ANY_ARCH_OPTION,
+    body_of,
+    comparison_of,
+    family_pair,
+    is_negated,
+    missed_by,
+)
 from migrator.kokkos.rename.legacy import KEPT, REPLACED, comments, is_kept_for_old_releases
 from migrator.kokkos.rename.mentions import Mention, mentioning_files, mentions_in
 from migrator.kokkos.steps import MAKE_VARIABLE, variable_at
@@ -55,7 +62,7 @@ def readers_in(project: Project, source: Source) -> list[Reader]:
 
 
 def accept_both(project: Project, test: Comparison) -> Fix | None:
-    """Makes a test take the new keywords that it misses. None if no safe edit does that."""
+    """Makes a test take the new keywords that it misses. None if no edit does that."""
     source, missed = test.source, missed_by(test)
     if test.widen is None or _sets_what_it_tests(test):
         return None
@@ -67,7 +74,22 @@ def accept_both(project: Project, test: Comparison) -> Fix | None:
         edits, subjects = [test.widen(missed)], [prefix + old for old in missed]
     if source.language is Language.CMAKE and (repeated := cmake.repeated_condition(source, test.start)):
         edits.append(Edit(source.path, *repeated, ""))
-    return Fix(tuple(edits), True, comments(source, test.start, *((KEPT, subject) for subject in subjects)))
+    return Fix(
+        tuple(edits),
+        not _may_fail_on_the_new_name(project, test),
+        comments(source, test.start, *((KEPT, subject) for subject in subjects)),
+    )
+
+
+def _may_fail_on_the_new_name(project: Project, test: Comparison) -> bool:
+    """Whether the branch stops the build, or takes the value apart, so that a working build may fail."""
+    start, end = body_of(test)
+    if not is_negated(test) and re.search(rb"_ERROR\b|\$\(error|\bexit +[1-9]", test.source.data[start:end]):
+        return True
+    if test.subject == ANY_ARCH_OPTION:
+        return False
+    flow = follow_variable(project, variable_at(test.source, test.start, test.subject))
+    return flow.has_other_use(test.source, start, end)
 
 
 def _has_other_gpu_tests(project: Project, pair: list[Comparison]) -> bool:

@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 from migrator.data.gpus import renames
 from migrator.data.options import ARCH
-from migrator.errors import MigrateError
-from migrator.facts.builds import Build, build_at, may_meet
+from migrator.facts.builds import Build, build_at, leading_to, may_meet
 from migrator.facts.versions.recipes import is_recipe
 from migrator.files.project import Project
 from migrator.kokkos.flags import group_of
@@ -35,7 +34,7 @@ from migrator.kokkos.rename.option_settings import (
     own_parts,
     setting_at,
 )
-from migrator.kokkos.rename.other_uses import OtherUse, other_use
+from migrator.kokkos.rename.other_uses import other_use, uses_of_file_names
 from migrator.kokkos.rename.plans import (
     NO_CHANGE,
     Plan,
@@ -73,20 +72,14 @@ class _Survey:
         self.sites: dict[_Site, list[Setting]] = {}  # those that reach CMake
         self.site_of: dict[Mention, _Site] = {}
         self.for_make: list[Setting] = []
-        self.others: list[OtherUse] = []
+        self.others = list(uses_of_file_names(project, keyword))
         self.switched_off: list[Use] = []
         self.new_name_on: list[Use] = []
         self.variable_reads: list[Use] = []
         for source in mentioning_files(project, named):
             mentions = [mention for mention in mentions_in(source) if mention.may_mean(keyword)]
-            try:
-                for mention in mentions:
-                    self._add(project, mention, len(mentions) <= _MOST_FOLDERS)
-            except MigrateError as error:
-                plan = hold(
-                    f"{source.path} has the old name and cannot be read ({error})", "Rename both by hand."
-                )
-                self.others.append(OtherUse(mentions[0], plan, reads_text=True))
+            for mention in mentions:
+                self._add(project, mention, len(mentions) <= _MOST_FOLDERS)
 
     def _add(self, project: Project, mention: Mention, by_folder: bool) -> None:
         source = mention.source
@@ -200,14 +193,31 @@ def _group_of(project: Project, survey: _Survey, site: _Site) -> tuple[_Site, ..
 @remembered
 def _groups(project: Project, survey: _Survey) -> dict[_Site, tuple[_Site, ...]]:
     """For each site, all those that it meets, directly or by way of others."""
+    # A CI file may have thousands of jobs. Each is compared only with those that share a caller with it.
+    by_caller: dict[Build | None, list[_Site]] = {}
+    for site in survey.sites:
+        for caller in leading_to(project, site.build) if site.build.stands_alone else [None]:
+            by_caller.setdefault(caller, []).append(site)
+
+    def candidates(site: _Site) -> list[_Site]:
+        if not site.build.stands_alone:
+            return list(survey.sites)
+        return [
+            other
+            for caller in (None, *leading_to(project, site.build))
+            for other in by_caller.get(caller, ())
+        ]
+
     groups: dict[_Site, tuple[_Site, ...]] = {}
-    remaining = list(survey.sites)
-    while remaining:
-        group = [remaining.pop(0)]
+    taken: set[_Site] = set()
+    for first in survey.sites:
+        group = [] if first in taken else [first]
+        taken.add(first)
         for member in group:
-            met = [site for site in remaining if _meet(project, member, site)]
-            group += met
-            remaining = [site for site in remaining if site not in met] if met else remaining
+            for other in candidates(member):
+                if other not in taken and _meet(project, member, other):
+                    taken.add(other)
+                    group.append(other)
         groups.update(dict.fromkeys(group, tuple(group)))
     return groups
 
