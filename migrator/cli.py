@@ -19,11 +19,12 @@ lazy from migrator.hook import with_dependents
 
 _MODES = {"diff": Mode.DIFF, "fix": Mode.FIX, "write_baseline": Mode.WRITE_BASELINE}
 _EXCLUSIVE = {
+    "to": ("write_baseline", "init", "show_settings", "hook"),
     "init": (*_MODES, "show_settings", "config", "output_file"),
     "show_settings": (*_MODES, "output_file"),
     "quiet": ("all_notes",),
 }
-_LISTS = ("gpu_targets", "amd_sources", "select", "ignore", "exclude")
+_LISTS = ("to", "gpu_targets", "amd_sources", "select", "ignore", "exclude")
 _FACTS = ("kokkos_version", "rocm_version", "compile_commands")
 _REPEATED = (*_FACTS, *_LISTS, "force_exclude", "config", "baseline", "no_comments")
 
@@ -62,6 +63,7 @@ def _is_dashed_file(argument: str) -> bool:
 @_flag("--unsafe-fixes", "With --fix or --diff, include the fixes that may change a build's meaning.")
 @_flag("--diff", "Print the fixes as a patch, and write nothing.")
 @_flag("--no-comments", "Add no deprecation comments.")
+@_list("--to", "TARGET", "Report what breaks on kokkos@X, rocm@X or gfxNNN; --fix moves the project there.")
 @click.option("--kokkos-version", metavar="RANGE", help="The Kokkos in use: 4.3 (and later), or 4.3:4.7.")
 @click.option("--rocm-version", metavar="RANGE", help="The ROCm in use: 6.2 (and later), or 6.2:6.4.")
 @_list("--gpu-targets", "LIST", "The GPUs that the project builds for, such as gfx90a,gfx1100.")
@@ -147,6 +149,7 @@ def _dispatch(given: dict[str, Any]) -> int:
 
 def _flags(given: dict[str, Any]) -> Settings:
     readers: dict[str, Callable[[Any], Any]] = {
+        "to": validation.move,
         "kokkos_version": lambda text: Stated(validation.kokkos_version(text), "--kokkos-version"),
         "rocm_version": lambda text: Stated(validation.rocm_version(text), "--rocm-version"),
         "gpu_targets": validation.gpu_targets,

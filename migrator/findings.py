@@ -46,6 +46,8 @@ class Fix(NamedTuple):
     safe: bool
     comments: tuple[Comment, ...] = ()
     advice: str = ""  # a line for the summary, once the fix is applied
+    # The oldest Kokkos that has the new text. With `--to`, the project's lower bound rises with the fix.
+    needs_kokkos: tuple[int, int, int] | None = None
 
 
 class Finding(NamedTuple):

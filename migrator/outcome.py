@@ -5,6 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from migrator.baseline import Key
+from migrator.config.settings import Move
 from migrator.facts.overview import ShownFact
 from migrator.files.project import Project
 from migrator.findings import Level
@@ -36,6 +37,7 @@ class Outcome:
         self.stale: list[Key] = []
         self.failures: list[str] = []
         self.remarks: list[str] = []
+        self.move = Move()
         self.facts: list[ShownFact] = []
 
     def fails_the_gate(self) -> bool:

@@ -2,18 +2,19 @@
 
 A rule is a module of `migrator.rules` whose name does not start with an underscore. Its docstring is its
 manual page, `TRIGGERS` gives for each language the byte strings of which a file must hold one, and
-`check(source, project)` yields findings.
+`check(source, project)` yields findings. A rule that serves only some runs also has `is_wanted(settings)`.
 
 Every run imports every rule. So a rule imports all but its triggers with `lazy from`, and that code is
 loaded only when a file holds one of the triggers.
 """
 
-import os
+import pkgutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
+from migrator.config.settings import Settings
 from migrator.files.project import Project
 from migrator.findings import Finding
 from migrator.languages import Language
@@ -27,6 +28,7 @@ class Rule(NamedTuple):
     manual: str
     triggers: Mapping[Language, Sequence[bytes]]
     check: Callable[[Source, Project], Iterable[Finding]]
+    is_wanted: Callable[[Settings], bool] = lambda settings: True
 
     @property
     def summary(self) -> str:
@@ -52,14 +54,20 @@ def known_rules() -> dict[str, Rule]:
     return {**all_rules(), UNUSED_SUPPRESSION.name: UNUSED_SUPPRESSION}
 
 
+def selected_rules(settings: Settings) -> list[Rule]:
+    return [
+        rule for rule in known_rules().values() if settings.selects(rule.name) and rule.is_wanted(settings)
+    ]
+
+
 @cache
 def all_rules() -> dict[str, Rule]:
-    # pkgutil would do this too, but it imports `inspect`, which slows each hook run by a tenth.
-    files = sorted(file for folder in import_module(_PACKAGE).__path__ for file in os.listdir(folder))
-    rules = (_load(file.removesuffix(".py")) for file in files if file.endswith(".py") and file[0].isalpha())
+    modules = pkgutil.iter_modules(import_module(_PACKAGE).__path__)
+    rules = (_load(module.name) for module in modules if not module.name.startswith("_"))
     return {rule.name: rule for rule in rules}
 
 
 def _load(name: str) -> Rule:
     module = import_module(f"{_PACKAGE}.{name}")
-    return Rule(name.replace("_", "-"), (module.__doc__ or "").strip(), module.TRIGGERS, module.check)
+    rule = Rule(name.replace("_", "-"), (module.__doc__ or "").strip(), module.TRIGGERS, module.check)
+    return rule._replace(is_wanted=getattr(module, "is_wanted", rule.is_wanted))

@@ -17,7 +17,7 @@ from migrator.fix.holds import Screen
 from migrator.languages import Language, is_report, language_by_name
 from migrator.linter import Checker, Diagnostic
 from migrator.outcome import Mode, Outcome, Reported, shown_path
-from migrator.registry import known_rules
+from migrator.registry import known_rules, selected_rules
 lazy from migrator.facts.compile_database import compile_database
 lazy from migrator.fix.passes import Change, settle
 lazy from migrator.fix.writer import NotWritten, sole_writer, write_file, write_together
@@ -61,6 +61,7 @@ def run(request: Request) -> Outcome:
 def _add_facts(outcome: Outcome, scope: Scope) -> None:
     """A hook that finds nothing must feel instant, so it does not search the project just for the summary."""
     project = scope.project
+    outcome.move = project.settings.to
     outcome.facts = given_facts(project)
     if not scope.has_folders and not outcome.left:
         return
@@ -93,7 +94,7 @@ class _ProjectRun:
             compile_database(project)  # a bad one is refused even if no rule would ask for it
         recording = request.mode is Mode.WRITE_BASELINE
         self._baseline = Baseline(project, must_exist=not recording)
-        checker = Checker([rule for name, rule in known_rules().items() if project.settings.selects(name)])
+        checker = Checker(selected_rules(project.settings))
         self._screen = Screen(checker, scope, None if recording else self._baseline, request.mode is Mode.FIX)
         if request.output_file:
             scope.paths.discard(os.path.relpath(os.path.realpath(request.output_file), project.root))

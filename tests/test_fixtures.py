@@ -109,7 +109,9 @@ def test_comments_change_no_meaning_and_no_other_line(case, tmp_path):
         assert after[name] == text
     for name, data in before.items():
         remaining = iter(after[name].split(b"\n"))
-        untouched = [line for line in data.split(b"\n") if not re.search(rb"(?i)kokkos|vega|navi|gfx", line)]
+        fixed_lines = contents(case.get("fixed", {})).get(name, data).split(b"\n")
+        unnamed = (line for line in data.split(b"\n") if not re.search(rb"(?i)kokkos|vega|navi|gfx", line))
+        untouched = [line for line in unnamed if line in fixed_lines]
         assert all(line in remaining for line in untouched), name
 
 

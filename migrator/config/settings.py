@@ -12,7 +12,22 @@ class Stated(NamedTuple):
     origin: str  # as a message cites it: "--kokkos-version", or the settings file
 
 
+class Move(NamedTuple):
+    """The targets of `--to`. Each is empty where the project stays as it is."""
+
+    kokkos: str = ""  # a version, such as `5.0` or `5.0.2`
+    rocm: str = ""
+    gpus: tuple[str, ...] = ()
+
+    def in_words(self) -> str:
+        releases = [
+            f"{name} {version}" for name, version in (("Kokkos", self.kokkos), ("ROCm", self.rocm)) if version
+        ]
+        return ", ".join([*releases, *self.gpus])
+
+
 class Settings(NamedTuple):
+    to: Move = Move()
     kokkos_version: Stated | None = None
     rocm_version: Stated | None = None
     gpu_targets: tuple[str, ...] = ()

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from fnmatch import filter as matching
 lazy from difflib import get_close_matches
 
+from migrator.config.settings import Move
 from migrator.errors import MigrateError
 lazy from migrator.data.amd_targets import amd_targets, parse_target, split_targets
 lazy from migrator.data.releases import Version, releases, version
@@ -52,6 +53,43 @@ def _range(product: str, text: str, known: Sequence[Version], may_exist: Callabl
     if not wanted.reaches(wanted.oldest):
         raise MigrateError(f"the range `{text}` is empty; write the older release first")
     return whole
+
+
+def move(targets: Iterable[str]) -> Move:
+    """The targets of `--to`, in Spack's spelling. `kokkos` or `rocm` alone is the newest release."""
+    chosen: dict[str, str] = {}
+    gpus: list[str] = []
+    for target in targets:
+        name, has_version, wanted = target.lower().partition("@")
+        if name in ("kokkos", "rocm"):
+            release = _target_release(name, wanted.removeprefix("=") if has_version else None)
+            if chosen.setdefault(name, release) != release:
+                raise MigrateError(f"--to names {name} twice; a run moves it to one release")
+        elif name.startswith("gfx") and not has_version:
+            gpus += gpu_targets([name])
+        else:
+            raise MigrateError(
+                f"unknown target `{target}`; write kokkos@5.3, rocm@7.2 or a GPU such as gfx1100"
+            )
+    return Move(chosen.get("kokkos", ""), chosen.get("rocm", ""), tuple(dict.fromkeys(gpus)))
+
+
+def _target_release(name: str, wanted: str | None) -> str:
+    """The tables must have the release, or nothing could be said about it."""
+    product, known = ("Kokkos", releases()) if name == "kokkos" else ("ROCm", rocm_releases())
+    if wanted is None:
+        return known[-1].series
+    # ROCm's table has no patch releases.
+    depth = min(wanted.count(".") + 1, 3 if name == "kokkos" else 2)
+    try:
+        matching_releases = [release for release in known if release[:depth] == version(wanted)[:depth]]
+    except ValueError:
+        matching_releases = []
+    if not matching_releases:
+        raise MigrateError(
+            f"--to knows no {product} `{wanted}`; it knows {known[0].series} to {known[-1].series}"
+        )
+    return wanted if "." in wanted else matching_releases[-1].series
 
 
 def gpu_targets(lists: Iterable[str]) -> tuple[str, ...]:

@@ -53,6 +53,13 @@ class NamedGpu(NamedTuple):
 
 @remembered
 def gpus_for(project: Project, source: Source) -> Gpus:
+    """Those that the file is built for today, and those that `--to` adds."""
+    today = _gpus_today(project, source)
+    added = [target for name in project.settings.to.gpus if (target := parse_target(name))]
+    return Fact(_each_once([*today.value, *added]), "--to", Standing.GIVEN) if added else today
+
+
+def _gpus_today(project: Project, source: Source) -> Gpus:
     """The user's, or the compile database's, or those of the nearest build that names any, or gfx9."""
     database = compile_database(project)
     compiled_for = (target for command in amd_commands(project, source) for target in command.targets)

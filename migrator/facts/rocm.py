@@ -58,7 +58,8 @@ class RocmPin(NamedTuple):
 
 def rocm_for(project: Project, source: Source, offset: int = 0) -> Fact[VersionRange]:
     """From the oldest to the newest release that this place meets."""
-    own = pins_in(source) if source.language is not Language.CPP else []
+    is_shared = source.language is Language.CPP or project.settings.to.rocm
+    own = [] if is_shared else pins_in(source)
     if not own:
         return rocm_of_project(project)
     # A document or a script that goes through several releases has loaded the last one before the line.
@@ -69,7 +70,13 @@ def rocm_for(project: Project, source: Source, offset: int = 0) -> Fact[VersionR
 
 @remembered
 def rocm_of_project(project: Project) -> Fact[VersionRange]:
-    if stated := project.settings.rocm_version:
+    stated, target = project.settings.rocm_version, project.settings.to.rocm
+    if target:
+        # With both, the project must still build from the stated release on.
+        moved = version_range(f"{target}:{target}")
+        oldest = min(moved.oldest, version_range(stated.value).oldest) if stated else moved.oldest
+        return Fact(moved._replace(oldest=oldest), "--to", Standing.GIVEN)
+    if stated:
         return Fact(version_range(stated.value), stated.origin, Standing.GIVEN)
     if pins := rocm_pins(project):
         return _spanned_by(pins)

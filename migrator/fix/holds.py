@@ -14,6 +14,7 @@ from migrator.files.vendored import vendored_root
 from migrator.findings import Edit, Fix, Level
 from migrator.linter import Checker, Diagnostic
 from migrator.progress import with_progress
+lazy from migrator.fix.lower_bounds import with_raised_bounds
 lazy from migrator.fix.splices import touched_paths
 lazy from migrator.suppression import suppressions
 
@@ -37,6 +38,8 @@ class Screen:
         hits = dict(self._for_each(sorted(paths), partial(self._checker.triggers_in, project)))
         checked = self._for_each(list(hits), lambda path: self._checker.check(project, path, hits[path]))
         diagnostics = [each for path, found in checked for each in self._not_in_baseline(path, found)]
+        if project.settings.to.kokkos:
+            diagnostics = with_raised_bounds(project, diagnostics)
         return [self._vetted(project, diagnostic) for diagnostic in diagnostics]
 
     def _for_each[Answer](

@@ -37,7 +37,11 @@ def ranges_met(
     for system in BuildSystem:
         if system in flow.systems:
             ranges = [here, *_ranges_at_sinks(project, flow.shared, system, source.language is Language.YAML)]
-            pinned = [each for each in ranges if each.basis in (Basis.PIN, Basis.BRANCH) or each.pinned]
+            pinned = [
+                each
+                for each in ranges
+                if each.basis in (Basis.PIN, Basis.BRANCH, Basis.TARGET) or each.pinned
+            ]
             met.append((union(pinned or ranges), system))
     return met
 

@@ -3,13 +3,14 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 lazy import shlex
 
 from migrator.files.folders import is_within
 from migrator.findings import Level
 from migrator.outcome import Mode, Outcome, shown_path
 from migrator.report.text import counted, printable
+lazy from migrator.report.plan import plan_lines, plan_of
 
 _MOST_LISTED = 10
 _MOST_UNFOLDED = 3
@@ -43,6 +44,7 @@ class Summary(NamedTuple):
     next: str | None
     facts: list[dict[str, str]]
     doubts: dict[str, int]
+    plan: dict[str, Any] | None
 
 
 def summarise(outcome: Outcome, arguments: list[str]) -> Summary:
@@ -74,6 +76,7 @@ def summarise(outcome: Outcome, arguments: list[str]) -> Summary:
         next=_next_command(outcome, safety, arguments),
         facts=[fact._asdict() for fact in outcome.facts],
         doubts=dict(Counter(finding.doubt for finding in left if finding.doubt).most_common()),
+        plan=plan_of(outcome) if any(outcome.move) else None,
     )
 
 
@@ -136,6 +139,8 @@ def _lines(summary: Summary, folded: Sequence[str]) -> Iterator[str]:
     if stale := summary.stale_baseline:
         yield f"{counted(len(stale), 'baseline entry is', 'baseline entries are')} stale:"
         yield from _listed([f"{each['path']}: {each['rule']}" for each in stale])
+    if summary.plan:
+        yield from plan_lines(summary.plan)
     if summary.files:
         yield _facts_line(summary.facts)
     yield from summary.advice

@@ -77,7 +77,10 @@ def test_the_next_command_stays_short(project):
 
 def test_files_too_large_to_parse(project):
     project.write(
-        {"a.sh": f"echo {'x ' * 600_000}\n{FLAG}\n", "b.yml": f"a: [{'1,' * 600_000}]\nb: VEGA908\n"}
+        {
+            "a.sh": f"echo {'x ' * 600_000}\n{FLAG}\n",
+            "b.yml": f"a: [{'1,' * 600_000}]\nb: -DKokkos_ENABLE_HIPP=ON\n",
+        }
     )
     done = project.migrate("--fix")
     assert (done.returncode, "b.yml is larger than the limit" in done.stderr) == (2, True)

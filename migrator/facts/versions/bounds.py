@@ -23,18 +23,16 @@ def lower_bounds(project: Project) -> list[Evidence]:
     for source in cmake_files(project):
         if re.search(rb"find_(?:package|dependency)\s*\(\s*kokkos\s|kokkos_version", source.data.lower()):
             asked = [
-                each for command in cmake.commands(source) for each in _asked_for(project, source, command)
+                Evidence(source.path, each, command.start)
+                for command in cmake.commands(source)
+                for each in _asked_for(project, source, command)
             ]
-            checked = [
-                each
-                for command in cmake.commands(source, "message")
-                if (each := _checked(project, source, command))
-            ]
+            checks = (_checked(project, source, command) for command in cmake.commands(source, "message"))
             # A check refuses what `find_package` let through.
-            strictest = max(checked, key=lambda each: each.releases[0], default=None)
-            if strictest and all(strictest.releases[0] > each.releases[0] for each in asked):
+            strictest = max(filter(None, checks), key=lambda each: each.found.releases[0], default=None)
+            if strictest and all(strictest.found.releases[0] > each.found.releases[0] for each in asked):
                 asked = [strictest]
-            found += [Evidence(source.path, each) for each in asked]
+            found += asked
     return found
 
 
@@ -56,7 +54,7 @@ def _asked_for(project: Project, source: Source, command: cmake.Command) -> Iter
                 yield at_least(asked[1], Basis.BOUND, f"{where} allows Kokkos {asked[1]} and later")
 
 
-def _checked(project: Project, source: Source, command: cmake.Command) -> KokkosRange | None:
+def _checked(project: Project, source: Source, command: cmake.Command) -> Evidence | None:
     """The releases that get past a `message(FATAL_ERROR)`."""
     branch = cmake.branch_at(source, command.start)
     if branch is None or not command.arguments or not command.arguments[0].text.endswith("_ERROR"):
@@ -73,4 +71,5 @@ def _checked(project: Project, source: Source, command: cmake.Command) -> Kokkos
     if not allowed or allowed[0] == releases()[0]:
         return None
     where = source.cite(first.start)
-    return KokkosRange(allowed, Basis.BOUND, f"{where} allows Kokkos {allowed[0]} and later")
+    found = KokkosRange(allowed, Basis.BOUND, f"{where} allows Kokkos {allowed[0]} and later")
+    return Evidence(source.path, found, first.start)

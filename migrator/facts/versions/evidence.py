@@ -8,6 +8,7 @@ from migrator.facts.versions.bounds import lower_bounds
 from migrator.facts.versions.branches import gates_at
 from migrator.facts.versions.cmake_files import project_folder
 from migrator.facts.versions.fetches import FETCHERS
+from migrator.facts.versions.moving import after_the_move
 from migrator.facts.versions.own_kokkos import Evidence, fetched_by, own_kokkos, tree_version
 from migrator.facts.versions.ranges import Basis, KokkosRange, assumed, union
 from migrator.facts.versions.reach import signs_reaching
@@ -27,8 +28,11 @@ def kokkos_at(project: Project, source: Source, offset: int) -> KokkosRange:
     beside = pins_beside(project, source, offset)
     found = union([pin or _without_a_pin(project, source, offset) for pin in beside])
     signs = signs_reaching(project, source, offset, found, all(beside))
+    found = after_the_move(project, source, found)
+    if project.settings.to.kokkos:
+        signs = [sign for sign in signs if sign.found.is_foreign]
     if older := [sign.found for sign in signs if sign.found.releases[0] < found.releases[0]]:
-        is_a_pin = found.basis in (Basis.PIN, Basis.OWN)
+        is_a_pin = found.basis in (Basis.PIN, Basis.OWN, Basis.TARGET)
         found = _widened(found, union(older))._replace(pinned=found if is_a_pin else found.pinned)
     return _under_guards(project, source, offset, found)
 
@@ -39,7 +43,7 @@ def established_at(project: Project, source: Source, offset: int) -> KokkosRange
         return range_in_recipe(source, offset)
     beside = pins_beside(project, source, offset)
     found = union([pin or _without_a_pin(project, source, offset) for pin in beside])
-    return _under_guards(project, source, offset, found)
+    return _under_guards(project, source, offset, after_the_move(project, source, found))
 
 
 def kokkos_of_project(project: Project) -> KokkosRange:
@@ -65,7 +69,8 @@ def _under_guards(project: Project, source: Source, offset: int, found: KokkosRa
         return found
     within = within if within and found.basis is not Basis.ASSUMED else reaching
     evidence = f"{source.cite(gates[0][0])} limits this branch to Kokkos {within[0]} to {within[-1]}"
-    return KokkosRange(within, Basis.BRANCH, evidence, found.beyond_tables)
+    pinned = found.pinned if found.pinned and set(found.pinned.releases) <= set(within) else None
+    return KokkosRange(within, Basis.BRANCH, evidence, found.beyond_tables, pinned=pinned)
 
 
 def pins_beside(project: Project, source: Source, offset: int) -> list[KokkosRange | None]:
@@ -127,7 +132,7 @@ def _reconciled(own: KokkosRange, claim: KokkosRange, stated: Stated) -> KokkosR
 def _around(project: Project, folder: str, evidence: list[Evidence]) -> KokkosRange | None:
     """What the innermost CMake project around the folder says, of those that say anything."""
     by_folder: dict[str, list[KokkosRange]] = {}
-    for path, found in evidence:
+    for path, found, _ in evidence:
         by_folder.setdefault(project_folder(project, path.rpartition("/")[0]), []).append(found)
     around = [each for each in by_folder if not each or f"{folder}/".startswith(f"{each}/")]
     return union(by_folder[max(around, key=len)]) if around else None

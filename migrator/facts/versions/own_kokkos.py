@@ -24,6 +24,7 @@ _PLACES_IN_A_BUNDLE = ("", "/lib/kokkos", "/packages/kokkos")
 class Evidence(NamedTuple):
     path: str  # it speaks for the CMake project around this path
     found: KokkosRange
+    offset: int = 0  # in the file at `path`, if it is a file
 
 
 @remembered
@@ -87,7 +88,13 @@ def _submodule(project: Project, path: str, package: str, where: str) -> Iterato
         inside = [found or unknown(f"{where} makes Kokkos the submodule {path}, which is not checked out")]
     elif not inside and bundles_kokkos(package):
         inside = [unknown(f"{where} names the submodule {path}, which brings Kokkos and is not checked out")]
-    yield from (Evidence(path, found) for found in inside)
+    yield from (
+        Evidence(
+            path,
+            found._replace(is_foreign=package != "kokkos" and not project.exists(f"{path}/{KOKKOS_MARKER}")),
+        )
+        for found in inside
+    )
 
 
 def _fetched(project: Project) -> Iterator[Evidence]:

@@ -23,6 +23,7 @@ class Basis(Enum):
     HINT = "Pass --kokkos-version {} if no build uses that release, to release the fix."
     BOUND = "Raise that bound to {0}, or pass --kokkos-version {0}, to release the fix."
     RECIPE = "Choose the name by version in a method, or require Kokkos {}, to release the fix."
+    TARGET = "Move to Kokkos {} or later to release the fix."
     ASSUMED = "Pass --kokkos-version if your Kokkos is older than {}."
 
 
@@ -32,6 +33,7 @@ class KokkosRange(NamedTuple):
     evidence: str  # a clause that cites a file and a line
     beyond_tables: bool = False  # the project names a release that the tables do not have
     is_development: bool = False  # it takes a branch, which may have names that no release has yet
+    is_foreign: bool = False  # it comes inside another project, such as LAMMPS
     # What the project's pin alone gives, where a sign or a flag has added releases to it.
     pinned: KokkosRange | None = None
 
@@ -56,7 +58,7 @@ def assumed() -> KokkosRange:
 
 
 def unknown(evidence: str, basis: Basis = Basis.UNKNOWN) -> KokkosRange:
-    return KokkosRange(releases(), basis, evidence)
+    return KokkosRange(releases(), basis, evidence, is_foreign=basis is Basis.FOREIGN)
 
 
 def exactly(text: str, basis: Basis, evidence: str) -> KokkosRange:

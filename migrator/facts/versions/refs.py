@@ -13,6 +13,11 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 
 def range_of(package: str, ref: str, where: str, basis: Basis = Basis.PIN) -> KokkosRange | None:
     """None for a ref that tells nothing. An empty one is the default branch."""
+    found = _range_of(package, ref, where, basis)
+    return found and found._replace(is_foreign=package.lower() != "kokkos")
+
+
+def _range_of(package: str, ref: str, where: str, basis: Basis) -> KokkosRange | None:
     written = ref
     package, ref = package.lower(), re.sub(r"^(?:origin/|refs/)?(?:tags/|heads/)?", "", ref).lower()
     ref = parse_spec(ref)[0].versions or ref if ref.startswith("@") else ref

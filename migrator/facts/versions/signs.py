@@ -171,7 +171,9 @@ def _old_release(number: Number, where: str) -> KokkosRange | None:
     if found is None or not _is_old(found):
         return None
     name = number.package.upper() if number.package == "lammps" else number.package.title()
-    return KokkosRange(found.releases, Basis.HINT, f"{where} names {name} {number.release[:16]}")
+    return found._replace(
+        basis=Basis.HINT, evidence=f"{where} names {name} {number.release[:16]}", beyond_tables=False
+    )
 
 
 def _is_about_something_else(source: Source, offset: int) -> bool:

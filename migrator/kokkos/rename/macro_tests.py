@@ -5,7 +5,7 @@ from bisect import bisect_left
 from itertools import islice
 from typing import NamedTuple
 
-from migrator.data.macros import ANY_AMD_GPU, MACRO, family_macros, successors
+from migrator.data.macros import ANY_AMD_GPU, MACRO, RENAME, family_macros, successors
 from migrator.data.options import architecture
 from migrator.facts.versions.evidence import kokkos_at
 from migrator.facts.versions.ranges import Basis, KokkosRange
@@ -161,9 +161,10 @@ def _rewrite(source: Source, directive: Directive, tests: list[MacroTest]) -> Co
             tests, hold(f"{place} hands it to a macro, which may depend on its spelling", _BY_HAND), ()
         )
     wordings = ((KEPT if test.leaf.name in test.wanted else REPLACED, test.leaf.name) for test in tests)
-    return ConditionRewrite(
-        tests, Plan(Fix(edits, True, comments(source, directive.start, *wordings))), changes
-    )
+    keeps_both = all(test.leaf.name in test.wanted for test in tests)
+    remarks = comments(source, directive.start, *wordings)
+    fix = Fix(edits, True, remarks, needs_kokkos=None if keeps_both else RENAME)
+    return ConditionRewrite(tests, Plan(fix), changes)
 
 
 def _rewritten(

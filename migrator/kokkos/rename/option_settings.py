@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from migrator.data.gpus import renames
+from migrator.data.macros import RENAME
 from migrator.data.options import ARCH, BuildSystem, architecture
 from migrator.facts.builds import build_at
 from migrator.facts.text_uses import is_in_a_pattern
@@ -110,7 +111,9 @@ def _parts(project: Project, setting: Setting) -> Iterator[Plan]:
         yield from _for_option(project, use, met[0][0])
     else:
         edit = Edit(source.path, mention.start, mention.end, new)
-        yield Plan(Fix((edit,), True, comments(source, mention.start, (REPLACED, mention.text))))
+        needed = max(architecture(new, system).first for _, system in met)
+        remarks = comments(source, mention.start, (REPLACED, mention.text))
+        yield Plan(Fix((edit,), True, remarks, needs_kokkos=needed))
     if flow and (place := flow.first_other_use):
         yield hold(
             f"{place.cite()} uses the value for something else", "Give that use a variable of its own."
@@ -143,7 +146,7 @@ def _for_option(project: Project, use: Use, found: KokkosRange) -> Iterator[Plan
 def renamed_option(use: Use) -> Fix:
     source, name = use.source, use.name
     edit = respell(source, name, ARCH + renames()[name.keyword])
-    return Fix((edit,), True, comments(source, name.start, (REPLACED, name.text)))
+    return Fix((edit,), True, comments(source, name.start, (REPLACED, name.text)), needs_kokkos=RENAME)
 
 
 def cancel_both(use: Use) -> Fix | None:

@@ -43,7 +43,8 @@ def combined(parts: Iterable[Plan], advice: str = "") -> Plan:
         obstacle = obstacle or part.obstacle
     edits = tuple(dict.fromkeys(edit for fix in fixes.values() for edit in fix.edits))
     comments = tuple(dict.fromkeys(comment for fix in fixes.values() for comment in fix.comments))
-    return Plan(Fix(edits, not obstacle, comments, advice), obstacle)
+    needed = max((fix.needs_kokkos for fix in fixes.values() if fix.needs_kokkos), default=None)
+    return Plan(Fix(edits, not obstacle, comments, advice, needed), obstacle)
 
 
 def named_by_the_user(project: Project, source: Source) -> Source | None:
