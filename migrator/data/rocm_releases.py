@@ -39,6 +39,19 @@ def may_be_rocm(release: Version) -> bool:
     return rocm_releases()[0].major <= release.major <= rocm_releases()[-1].major + _MAJORS_AHEAD
 
 
+def rocm_version_macros(release: Version) -> dict[str, int]:
+    """The macros by which code tells this release, as ROCm has numbered them since 4.3."""
+    major, minor = release.major, min(release.minor, 99)
+    return {
+        "HIP_VERSION": major * 10_000_000 + minor * 100_000,
+        "HIP_VERSION_MAJOR": major,
+        "HIP_VERSION_MINOR": minor,
+        "ROCM_VERSION": major * 10_000 + minor * 100,
+        "ROCM_VERSION_MAJOR": major,
+        "ROCM_VERSION_MINOR": minor,
+    }
+
+
 @cache
 def rocm_removals() -> frozendict[str, RocmRemoval]:
     """By name."""

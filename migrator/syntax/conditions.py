@@ -11,7 +11,7 @@ from migrator.errors import MigrateError
 from migrator.memo import remembered
 from migrator.source import Source, decode
 from migrator.syntax.grammars import parse
-from migrator.syntax.preprocessor import Directive, code, guards_at
+from migrator.syntax.preprocessor import CONDITIONALS, Directive, code, directive_at, guards_at
 
 MAX_NESTING = 200
 
@@ -201,3 +201,20 @@ def is_reached(source: Source, offset: int, macros: Macros) -> bool | None:
         elif bool(value) != wanted:
             return False
     return True if certain else None
+
+
+def deciding_tests(source: Source, offset: int) -> list[tuple[Term, bool]]:
+    """What must be true or false for this place to matter: its guards, and in a condition, its neighbours."""
+    tests = [(condition(source, guard), value) for guard, value in guards_at(source, offset)]
+    directive = directive_at(source, offset)
+    if directive and directive.keyword in CONDITIONALS:
+        tests += _beside(condition(source, directive), offset)
+    return tests
+
+
+def _beside(term: Term, offset: int) -> Iterator[tuple[Term, bool]]:
+    """The operands that decide whether the one at the offset matters."""
+    while inner := next((each for each in term.operands if each.start <= offset < each.end), None):
+        if term.kind in ("&&", "||"):
+            yield from ((each, term.kind == "&&") for each in term.operands if each is not inner)
+        term = inner

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
 from migrator.data.releases import Version, version
@@ -12,9 +12,9 @@ from migrator.files.project import Project
 from migrator.languages import Language
 from migrator.memo import remembered
 from migrator.source import Source
-from migrator.syntax import cmake, preprocessor
+from migrator.syntax import cmake
 from migrator.syntax.cmake_conditions import cmake_condition
-from migrator.syntax.conditions import Term, condition, evaluate
+from migrator.syntax.conditions import Term, deciding_tests, evaluate
 
 # Whether a release can reach a place.
 Gate = Callable[[Version], bool]
@@ -34,13 +34,9 @@ def gates_at(project: Project, source: Source, offset: int) -> list[tuple[int, G
     if not _tests_the_version(source):
         return []
     if source.language is Language.CPP:
-        tests = [(condition(source, guard), value) for guard, value in preprocessor.guards_at(source, offset)]
-        directive = preprocessor.directive_at(source, offset)
-        if directive and directive.keyword in preprocessor.CONDITIONALS:
-            tests += _beside(condition(source, directive), offset)
         return [
             (term.start, partial(_cpp_allows, term, value))
-            for term, value in tests
+            for term, value in deciding_tests(source, offset)
             if any(leaf.name.startswith("KOKKOS_VERSION") for leaf in term.walk())
         ]
     if source.language is not Language.CMAKE:
@@ -55,14 +51,6 @@ def gates_at(project: Project, source: Source, offset: int) -> list[tuple[int, G
 @remembered
 def _tests_the_version(source: Source) -> bool:
     return b"KOKKOS_VERSION" in source.data or b"Kokkos_VERSION" in source.data
-
-
-def _beside(term: Term, offset: int) -> Iterator[tuple[Term, bool]]:
-    """The operands that decide whether the one at the offset matters."""
-    while inner := next((each for each in term.operands if each.start <= offset < each.end), None):
-        if term.kind in ("&&", "||"):
-            yield from ((each, term.kind == "&&") for each in term.operands if each is not inner)
-        term = inner
 
 
 def version_macros(release: Version, leaf: Term) -> int | None:
