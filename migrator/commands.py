@@ -119,9 +119,13 @@ def explain(name: str) -> int:
 
 
 def install_kernels(folder: str) -> int:
-    written, kept = installer.install_kernels(folder)
-    wrote = f"Wrote {counted(len(written), 'header')}" if written else "No header was missing"
-    console.say(printable(f"{wrote} in {folder}. Include {os.path.join(folder, kernels.UMBRELLA)}."))
-    for path in kept:
-        console.complain(f"{path}: not written: it differs from the bundled file; delete it to get that one")
-    return FAILED if kept else CLEAN
+    installation = installer.plan_installation(folder)
+    installer.install(installation)
+    written, removed = len(installation.to_write), len(installation.to_remove)
+    done = f"Wrote {counted(written, 'header')}" if written else "Wrote no header"
+    if removed:
+        done += f", and removed {counted(removed, 'header')} of an earlier release,"
+    console.say(printable(f"{done} in {folder}. Include {os.path.join(folder, kernels.UMBRELLA)}."))
+    for refusal in installation.refusals:
+        console.complain(refusal)
+    return FAILED if installation.refusals else CLEAN

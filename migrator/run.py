@@ -1,7 +1,7 @@
 """One run: each project in turn is checked, and then fixed, compared or recorded."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from migrator.baseline import Baseline, Key
@@ -14,6 +14,7 @@ from migrator.files.project import Project
 from migrator.files.reading import MAX_SIZE, read_file
 from migrator.files.selection import Scope, Targets
 from migrator.fix.holds import Screen
+from migrator.kernels import UMBRELLA
 from migrator.languages import Language, is_report, language_by_name
 from migrator.linter import Checker, Diagnostic
 from migrator.outcome import Mode, Outcome, Reported, shown_path
@@ -21,6 +22,7 @@ from migrator.registry import known_rules, selected_rules
 lazy from migrator.facts.compile_database import compile_database
 lazy from migrator.fix.passes import Change, settle
 lazy from migrator.fix.writer import NotWritten, sole_writer, write_file, write_together
+lazy from migrator.installer import advice_on_copy
 
 
 class Request(NamedTuple):
@@ -116,6 +118,7 @@ class _ProjectRun:
             outcome.stale += [
                 key._replace(path=self._shown(key.path)) for key in self._baseline.stale(self._was_checked)
             ]
+        outcome.remarks += self._advice_on_kernel_sets()
         for path, reason in sorted({**self._screen.unwritable, **self._screen.failures}.items()):
             outcome.failures.append(f"{self._shown(path)}: {reason}")
 
@@ -156,6 +159,15 @@ class _ProjectRun:
         write_file(self._baseline.file, self._baseline.renewed(found, self._was_checked))
         self._outcome.accepted += len(found)
         self._outcome.remarks.append(f"Wrote {os.path.relpath(self._baseline.file)}.")
+
+    def _advice_on_kernel_sets(self) -> Iterator[str]:
+        """A copy of the kernel set often lies in an excluded folder, so a run on a folder looks at every
+        file.
+        """
+        paths = self._project.listing().paths if self._scope.has_folders else self._scope.paths
+        for path in sorted(path for path in paths if path.endswith(UMBRELLA)):
+            if advice := advice_on_copy(self._shown(path.removesuffix(UMBRELLA))):
+                yield advice
 
     def _was_checked(self, key: Key) -> bool:
         selected = self._project.settings.selects(key.rule)

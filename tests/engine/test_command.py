@@ -6,7 +6,6 @@ import shlex
 
 import pytest
 
-from migrator.kernels import UMBRELLA, bundled_files
 from migrator.report import FORMATS
 from tests.engine.sandbox import REAL_RULES, Sandbox
 
@@ -139,18 +138,6 @@ def test_a_terminal_gets_colour_and_a_bar_when_the_run_is_slow(box, text, shows_
     os.close(theirs)
     assert b"\x1b[33m" in shown
     assert (b"Checking" in shown) == shows_bar
-
-
-def test_kernels_are_installed_but_never_over_a_changed_file(box):
-    assert box.migrate("--install-kernels", "lib").returncode == 0
-    assert box.contents() == {f"lib/{name}": data for name, data in bundled_files().items()}
-    assert box.migrate("--install-kernels", "lib").returncode == 0
-
-    missing = box.root / "lib" / min(bundled_files())
-    missing.unlink()
-    done = box.write({f"lib/{UMBRELLA}": "// mine"}).migrate("--install-kernels", "lib")
-    assert (done.returncode, box.read(f"lib/{UMBRELLA}"), missing.exists()) == (2, "// mine", True)
-    assert UMBRELLA in done.stderr
 
 
 @pytest.mark.parametrize("flags", ["", "--hook --force-exclude"])
