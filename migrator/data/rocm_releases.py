@@ -13,12 +13,12 @@ _MAJORS_AHEAD = 5
 
 class RemovedKind(StrEnum):
     MACRO = auto()  # no longer defined, so a test of it is silently false
+    PLATFORM = auto()  # such a macro that tells the vendor, which builds also define themselves
     EXPANSION = auto()  # a macro that is still defined, as a call of a removed function: no use compiles
     CONSTANT = auto()  # still there at run time, but no longer a constant
     FUNCTION = auto()
     MEMBER = auto()
     TARGET = auto()
-    PROGRAM = auto()
 
 
 class RocmRemoval(NamedTuple):
@@ -27,6 +27,14 @@ class RocmRemoval(NamedTuple):
     removed_in: Version
     successor: str  # empty if there is none
     successor_since: Version | None
+
+
+class HipccRename(NamedTuple):
+    name: str
+    successor: str
+    successor_since: Version
+    deprecated_in: Version
+    removed_in: Version | None
 
 
 @cache
@@ -61,3 +69,21 @@ def rocm_removals() -> frozendict[str, RocmRemoval]:
 def _removal(name: str, kind: str, removed_in: str, successor: str, successor_since: str) -> RocmRemoval:
     since = version(successor_since) if successor_since else None
     return RocmRemoval(name, RemovedKind(kind), version(removed_in), successor, since)
+
+
+def removals_of_kind(kind: RemovedKind) -> list[RocmRemoval]:
+    return [removal for removal in rocm_removals().values() if removal.kind is kind]
+
+
+@cache
+def hipcc_renames() -> tuple[HipccRename, ...]:
+    return tuple(
+        HipccRename(
+            row["name"],
+            row["successor"],
+            version(row["successor_since"]),
+            version(row["deprecated_in"]),
+            version(row["removed_in"]) if row["removed_in"] else None,
+        )
+        for row in rows("hipcc_renames")
+    )

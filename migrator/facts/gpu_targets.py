@@ -36,6 +36,10 @@ _HOLDS_TARGETS = re.compile(
 )
 # A list of the targets that have one width, or that are left out, is no list of what is built.
 _HOLDS_A_SUBSET = re.compile(rb"(?i)wave|warp|dna|unsupported|exclude|skip|deny|blacklist|no-offload")
+_READ_BY_TOOLS = (
+    r"--?(?:offload-arch|amdgpu-target|march|mcpu)|amdgpu_target"
+    r"|(?:-D)?(?:(?:CMAKE_)?HIP_ARCHITECTURES|(?:AMD)?GPU_TARGETS|PYTORCH_ROCM_ARCH|HCC_AMDGPU_TARGET)"
+)
 _IS_ABOUT_AMD = re.compile(rb"(?i)hip|rocm|amd|offload|gpu_targets")
 _KOKKOS_OPTION = re.compile(
     rb"""(?i:Kokkos_ARCH_(\w+)(?::BOOL)?(?:[\s"':={,]|type|BOOL|value)+(?:ON|TRUE|YES|1)\b)"""
@@ -48,7 +52,21 @@ class NamedGpu(NamedTuple):
 
     target: GpuTarget
     source: Source
-    offset: int
+    offset: int  # of the list that holds it
+    span: tuple[int, int]
+    holder: str  # the flag, variable or Kokkos option that gets it
+
+    @property
+    def is_for_kokkos(self) -> bool:
+        return self.holder == "Kokkos_ARCH"
+
+    @property
+    def reaches_the_compiler(self) -> bool:
+        """False for a variable of the project's own, which the build may filter or ignore."""
+        if self.is_for_kokkos or re.fullmatch(_READ_BY_TOOLS, self.holder):
+            return True
+        passed_on = rf"""(?<![\w-])(?:{_READ_BY_TOOLS})(?::[A-Z]+)?[ \t="']+\$[{{(]?{self.holder}\b"""
+        return re.search(passed_on.encode(), uncommented(self.source)) is not None
 
 
 @remembered
@@ -116,6 +134,7 @@ def gpus_by_folder(project: Project) -> dict[str, Gpus]:
     return {folder: gpus for folder in folders if (gpus := gpus_read_in(project, folder))}
 
 
+@remembered
 def named_gpus(source: Source) -> list[NamedGpu]:
     found = (*_in_target_lists(source), *_in_kokkos_options(source))
     return [each for each in found if not _only_speaks_of(source, each.offset)]
@@ -134,7 +153,7 @@ def _in_target_lists(source: Source) -> Iterator[NamedGpu]:
         end = found.end()
         target = parse_target(decode(found[0]))
         if target and holder and (target.name != NATIVE or _IS_ABOUT_AMD.search(holder)):
-            yield NamedGpu(target, source, start)
+            yield NamedGpu(target, source, start, found.span(), decode(holder))
 
 
 def _may_list_targets(text: bytes) -> bool:
@@ -164,7 +183,8 @@ def _in_kokkos_options(source: Source) -> Iterator[NamedGpu]:
     for option in _KOKKOS_OPTION.finditer(text) if b"_ARCH" in text else ():
         for keyword in re.findall(r"\w+", decode(option[1] or option[2])):
             if gpu := gpus_by_keyword().get(keyword.upper()):
-                yield NamedGpu(amd_targets()[gpu.target], source, option.start())
+                span = option.span(1 if option[1] else 2)
+                yield NamedGpu(amd_targets()[gpu.target], source, option.start(), span, "Kokkos_ARCH")
 
 
 def _only_speaks_of(source: Source, offset: int) -> bool:

@@ -53,6 +53,13 @@ def code(source: Source) -> bytes:
     return re.sub(_COMMENT_OR_LITERAL, blank, source.data)
 
 
+def in_comment(source: Source, offset: int) -> bool:
+    """`code` blanks comments and strings alike, but keeps the quotes of a string."""
+    blanked = code(source)
+    is_in_a_string = blanked.count(b'"', source.line_start(offset), offset) % 2 == 1
+    return blanked[offset] != source.data[offset] and not is_in_a_string
+
+
 class _Directives(Sequence[Directive]):
     """A file's directives in order, kept in arrays so that a large file takes little memory."""
 
