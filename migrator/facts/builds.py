@@ -31,6 +31,9 @@ _IMPLIED_BY = frozendict(
 )
 
 
+_HANDS_ON_FILES = rb"(?i)artifact|cache[:@/]|\bstash\b|reuseNode"
+
+
 class Region(NamedTuple):
     source: Source
     start: int
@@ -41,6 +44,7 @@ class Build(NamedTuple):
     regions: frozenset[Region]  # its own text: a file, or a CI job with what that inherits
     stands_alone: bool  # it runs CMake or Make itself
     is_isolated: bool  # it also starts in a fresh container or workspace, or is a document
+    hands_on_files: bool = False  # it is a CI job whose files a later job may get
 
     def holds(self, source: Source, offset: int) -> bool:
         return any(each.source is source and each.start <= offset < each.end for each in self.regions)
@@ -76,7 +80,10 @@ def _file(source: Source) -> Build:
 def _stage(source: Source, number: int) -> Build:
     edges = [0, *stage_starts(source), len(source.data)]
     own = Region(source, edges[number], edges[number + 1])
-    return Build(frozenset([Region(source, 0, edges[1]), own]), _runs_a_build(own), _runs_a_build(own))
+    # Stages with no agent of their own run in one workspace.
+    hands_on_files = not _holds(own, rb"\b(?:agent|node)\b") or _holds(own, _HANDS_ON_FILES)
+    stands_alone = _runs_a_build(own)
+    return Build(frozenset([Region(source, 0, edges[1]), own]), stands_alone, stands_alone, hands_on_files)
 
 
 @remembered
@@ -85,7 +92,11 @@ def _job(project: Project, job: jobs.Job) -> Build:
         Region(each.source, each.entry.start, each.entry.end) for each in jobs.together_with(project, job)
     )
     stands_alone = any(map(_runs_a_build, regions))
-    return Build(regions, stands_alone, stands_alone)
+    return Build(regions, stands_alone, stands_alone, any(_holds(each, _HANDS_ON_FILES) for each in regions))
+
+
+def _holds(region: Region, pattern: bytes) -> bool:
+    return re.compile(pattern).search(region.source.data, region.start, region.end) is not None
 
 
 def _runs_a_build(region: Region) -> bool:
@@ -123,6 +134,8 @@ def places_that_name(project: Project, named: Source) -> list[tuple[Source, int]
     stem = named.name.removesuffix(".cmake")
     words = [encode(named.name), *_IMPLIED_BY.get(named.name, ())]
     words += [encode(f"({stem})")] if stem != named.name else []
+    # A workflow names a local action by its folder.
+    words += [encode(f"./{named.path.rpartition('/')[0]}")] if named.name.startswith("action.y") else []
     words += [encode(f"{folder}/{mark}") for mark in "$*{"] if folder else []
     return [
         (source, offset)

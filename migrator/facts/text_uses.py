@@ -14,7 +14,7 @@ from migrator.source import Source, encode
 from migrator.syntax import cmake
 from migrator.syntax.dispatch import in_comment
 from migrator.syntax.prose import is_in_running_text
-from migrator.syntax.statements import before
+from migrator.syntax.statements import after, before
 
 # The text before a search pattern, in the same command.
 _SEARCH = (
@@ -49,6 +49,10 @@ def is_in_a_pattern(source: Source, offset: int) -> bool:
         return False
     command = cmake.command_at(source, offset) if source.language is Language.CMAKE else None
     if command and any(argument.text in _CMAKE_SEARCH for argument in command.arguments[:20]):
+        return True
+    if source.language is Language.PYTHON and re.match(
+        rb"""\w*["']\s+(?:not\s+)?in\s""", after(source, offset)
+    ):
         return True
     # A command substitution that is closed before the place is over, as in `cmake -DA=$(grep a b) -DB=1`.
     left = re.sub(rb"\$\((?:[^()]|\([^()]*\))*\)|\$\{[^{}]*\}|`[^`]*`", b"", before(source, offset))

@@ -194,7 +194,7 @@ def _reads_by_other_programs(source: Source, variable: Variable) -> list[Referen
         else []
     )
     if variable.source.language is not Language.CMAKE:
-        forms.append(rb"""(?i:env\w*)(?:\.get|\.fetch)?[\[({.]["']?%b\b(?!["']?[\]}]\s*=[^=])""" % name)
+        forms.append(rb"""(?i:env\w*)(?:\.get|\.fetch)?[\[({.]["']?%b\b(?!["']?[\]}]\s*=[^=~])""" % name)
     if names(source, variable.source):
         forms.append(rb"""["']%b["']""" % name)
     found = re.finditer(b"|".join(forms), source.data) if forms else ()

@@ -76,7 +76,7 @@ _VALUE = (
 )
 _TRUTH = {
     **dict.fromkeys(("on", "1", "true", "yes", "y"), True),
-    **dict.fromkeys(("off", "0", "false", "no", "n"), False),
+    **dict.fromkeys(("off", "0", "false", "no", "n", "null"), False),
 }
 _SETTER = rb"""(?i)\b(\w*(?:set|option|define|define_from_variant)|set_\w+|\w+_set_\w+)\s*\(\s*["']?$"""
 _WITHOUT_EFFECT = ("mark_as_advanced", "else", "endif", "endwhile")

@@ -12,7 +12,7 @@ from migrator.syntax.statements import after, before, in_line_comment, logical_l
 
 _PRINTS = rb"(?i:\b(?:echo|printf|print|message|help)\b)|\$\((?:info|warning|error)\b"
 _COMMON_WORD = rb"(?<![^\s\"'(])(?i:the|an|is|are|of|to|with|use|uses|via|e\.g\.)\s"
-_PLAIN_WORD = rb"(?<!\S)[A-Za-z][a-z]+(?=[,.:]?\s)"
+_PLAIN_WORD = rb"(?<![^\s\"'])[A-Za-z][a-z]+(?=[,.:]?\s)"
 _LABEL_KEY = (
     rb"name|displayName|description|inherits|\w*Preset|runs-on|tags|label|needs|extends|stages?|image|group"
 )

@@ -103,7 +103,7 @@ def occurrences(source: Source, name: str) -> list[tuple[int, int]]:
     return [
         (at, at + size)
         for at in whole
-        if not re.search(rb"(?<!-)D$|[^\WD]$", source.data[max(0, at - 2) : at])
+        if not re.search(rb"(?:(?<!-)D|[^\WD])\Z", source.data[max(0, at - 2) : at])
     ]
 
 

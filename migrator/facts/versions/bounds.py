@@ -8,7 +8,7 @@ from migrator.facts.versions.branches import cmake_test
 from migrator.facts.versions.cmake_files import cmake_files, cmake_lookup
 from migrator.facts.versions.own_kokkos import Evidence
 from migrator.facts.versions.pins import expand
-from migrator.facts.versions.ranges import Basis, KokkosRange, at_least, exactly
+from migrator.facts.versions.ranges import ASSUMED_OLDEST, Basis, KokkosRange, at_least, exactly
 from migrator.files.project import Project
 from migrator.memo import remembered
 from migrator.source import Source
@@ -68,8 +68,8 @@ def _checked(project: Project, source: Source, command: cmake.Command) -> Eviden
         if opener.start >= first.start
     ]
     allowed = tuple(release for release in releases() if any(test(release) != stops for test, stops in tests))
-    if not allowed or allowed[0] == releases()[0]:
+    if not allowed or (allowed[0] == releases()[0] and allowed[-1] >= ASSUMED_OLDEST):
         return None
-    where = source.cite(first.start)
-    found = KokkosRange(allowed, Basis.BOUND, f"{where} allows Kokkos {allowed[0]} and later")
+    end = "and later" if allowed[-1] == releases()[-1] else f"to {allowed[-1]}"
+    found = KokkosRange(allowed, Basis.BOUND, f"{source.cite(first.start)} allows Kokkos {allowed[0]} {end}")
     return Evidence(source.path, found, first.start)

@@ -3,6 +3,7 @@
 from migrator.config.settings import Stated
 from migrator.data.releases import between, releases
 from migrator.data.version_range import version_range
+from migrator.facts.build_files import holding
 from migrator.facts.versions import jobs, pins
 from migrator.facts.versions.bounds import lower_bounds
 from migrator.facts.versions.branches import gates_at
@@ -17,6 +18,7 @@ from migrator.files.project import Project
 from migrator.files.vendored import KOKKOS_MARKER
 from migrator.languages import Language
 from migrator.memo import remembered
+from migrator.search import usual_cases
 from migrator.source import Source
 from migrator.syntax import cmake
 
@@ -101,6 +103,10 @@ def _without_a_pin(project: Project, source: Source, offset: int) -> KokkosRange
 @remembered
 def _of_folder(project: Project, folder: str, stated: Stated | None) -> KokkosRange:
     own = _around(project, folder, own_kokkos(project))
+    # CMake takes the first Kokkos that it meets, which is that of the outer project.
+    if own and _is_a_subproject(project, folder):
+        outer = _around(project, project_folder(project, folder.rpartition("/")[0]), own_kokkos(project))
+        own = union([own, outer or own])
     if stated:
         wanted = version_range(stated.value)
         claim = KokkosRange(
@@ -117,6 +123,20 @@ def _of_folder(project: Project, folder: str, stated: Stated | None) -> KokkosRa
     # Scripts and documents outside every CMake project may serve any of them.
     elsewhere = [evidence.found for evidence in own_kokkos(project) or lower_bounds(project)]
     return union(elsewhere) if elsewhere else assumed()
+
+
+def _is_a_subproject(project: Project, folder: str) -> bool:
+    """Whether another CMake project may add this folder to its own build."""
+    if not folder:
+        return False
+    added = (
+        command.arguments[0].text.rstrip("/").rpartition("/")[2]
+        for source in holding(project, usual_cases(b"add_subdirectory"), (Language.CMAKE,))
+        if not source.path.startswith(f"{folder}/")
+        for command in cmake.commands(source, "add_subdirectory")
+        if command.arguments
+    )
+    return any(name == folder.rpartition("/")[2] or "$" in name for name in added)
 
 
 def _reconciled(own: KokkosRange, claim: KokkosRange, stated: Stated) -> KokkosRange:

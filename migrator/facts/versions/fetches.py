@@ -16,7 +16,7 @@ from migrator.syntax.statements import after
 from migrator.syntax.variables import assignments
 
 _PACKAGE = rb"(kokkos|lammps|trilinos)"
-_REF = rb"((?:\$\{\{[^{}]*\}\}|\$\([\w]+\)|\$\{[^{}]*\}|[\w.$/+-])+)"
+_REF = rb"((?:\$\{\{[^{}]*\}\}|\$\([^()\n]+\)|\$\{[^{}]*\}|[\w.$/+-])+)"
 _ARCHIVE = rb"/([\w.-]+)/(?:-/)?(?:archive|tarball|releases/download)/(?:refs/(?:tags|heads)/)?" + _REF
 _VARIABLE = (
     _PACKAGE
@@ -148,7 +148,7 @@ def _checkouts(source: Source, text: bytes) -> Iterator[Fetch]:
 def _variables(source: Source, text: bytes) -> Iterator[Fetch]:
     spellings = {}
     for word in re.finditer(_VARIABLE + rb"""(?=["']?[ \t]*[:?]*[=:]|(?<!kokkos) +[\d"'i])""", text):
-        prefix = re.search(rb"(?:(?<=-d)|(?<![\w-]))\w*$", text[max(0, word.start() - 40) : word.start()])
+        prefix = re.search(rb"(?:(?<=-d)|(?<![\w-]))\w*\Z", text[max(0, word.start() - 40) : word.start()])
         if prefix and not re.search(rb"min|required|oldest|lowest|[a-z]$", prefix[0]):
             spellings[source.text(word.start() - len(prefix[0]), word.end())] = word[1].decode()
     for name, package in spellings.items():

@@ -49,6 +49,9 @@ def resolve(source: Source, fetch: Fetch, lookup: Lookup) -> KokkosRange | None:
     written_at = source.data.find(encode(fetch.ref), fetch.offset, fetch.offset + 1000)
     where = source.cite(max(written_at, fetch.offset))
     ranges = [found for ref in refs if (found := range_of(fetch.package, ref, where))]
+    # A file that `cat` reads is searched for signs, but what another command prints cannot be known.
+    if not ranges and re.match(r"\$\((?!cat |<)\S+ ", fetch.ref):
+        ranges = [unknown(f"{where} takes the version of {fetch.package} from a command")]
     if not fetch.is_sure:
         ranges = [each for each in ranges if each.is_decided]
     return union(ranges) if ranges else None

@@ -15,7 +15,6 @@ from migrator.memo import remembered
 from migrator.source import Source, decode
 from migrator.syntax import cmake, yaml
 from migrator.syntax.dispatch import in_comment
-from migrator.syntax.statements import before
 from migrator.syntax.variables import assignments, references
 
 _SETTLES_HINTS = (Basis.OWN, Basis.STATED, Basis.DISPUTED)
@@ -118,7 +117,7 @@ def _overrides(
     if not other.stands_alone and any(_takes_from_outside(source, name) for name in _variables_set_by(sign)):
         return True
     # A download that is skipped if the folder exists leaves whichever Kokkos is there.
-    return not is_firm and _is_a_download(sign) and not (other.is_isolated or build.is_isolated)
+    return not is_firm and sign.is_a_download and not (other.is_isolated or build.is_isolated)
 
 
 def _reaches_unpinned(
@@ -137,8 +136,11 @@ def _reaches_unpinned(
     if may_meet(project, other, build):
         return True
     # What one script has downloaded is still there for the next.
-    is_unsettled = basis not in _SETTLES_HINTS
-    return is_unsettled and _is_a_download(sign) and not (other.is_isolated or build.is_isolated)
+    if basis in _SETTLES_HINTS or not sign.is_a_download:
+        return False
+    if other.hands_on_files:
+        return sign.source.language is source.language
+    return not (other.is_isolated or build.is_isolated)
 
 
 def _is_a_bound(project: Project, sign: Sign) -> bool:
@@ -147,12 +149,6 @@ def _is_a_bound(project: Project, sign: Sign) -> bool:
     command = cmake.command_at(source, sign.offset) if source.language is Language.CMAKE else None
     is_read = command is not None and command.name.endswith(("find_package", "find_dependency"))
     return is_read and any(evidence.path == source.path for evidence in lower_bounds(project))
-
-
-def _is_a_download(sign: Sign) -> bool:
-    """False for data, and for a module or a Spack package, which a script loads for itself alone."""
-    is_code = sign.source.language in (Language.SHELL, Language.MAKE, Language.PYTHON, Language.CMAKE)
-    return is_code and not re.search(rb"\b(?:module|ml|spack)\s", before(sign.source, sign.offset))
 
 
 def _variables_set_by(sign: Sign) -> Iterator[str]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from migrator.data.releases import releases, releases_by_commit
 from migrator.facts.versions.ranges import ASSUMED_OLDEST
+from migrator.languages import Language
 from migrator.search import search_for
 from migrator.source import Source, decode
 from migrator.syntax.statements import after, before
@@ -31,7 +32,8 @@ _UNUSUAL = (
     rb"(?<![\w.])[34]0\d0\d(?![\w.])"  # 40100, as in KOKKOS_VERSION
     rb"|(?<![\d.])[34](?:_|, ?)\d(?:(?:_|, ?)\d\d?)?(?![\d.])"  # 3_7_02, or a tuple
     rb"|(?<![\d.])4[^\d]{1,40}?(?i:minor)\W{1,4}\d(?!\d)"  # the major and the minor number apart
-    rb"|(?<![\d. ])3(?![\w.])|(?<=[-_/])20[12]\d(?![\w.])"  # kokkos3, lammps-2022
+    rb"|(?<![\d. ])(?:3|1[0-5])(?!\w|\.\d)"  # the major number alone: kokkos3, kokkos-3.x, Trilinos-13
+    rb"|(?<=[-_/])[A-Za-z]{0,9}20[12]\d(?![\w.])"  # a date with no day: lammps-2022, lammps_June2022
 )
 _NUMBER = b"|".join((_DOTTED, _LAMMPS_DATE, _COMMIT, _UNUSUAL))
 _ASSIGNMENT = rb"""(?<![^\WD])%s["']?(?:\s*[:?]*[=:]|\s+in\b|[ \t])[-\s"'(\[]*(?:\$\{\w+:?-)?v?(?=\d)"""
@@ -75,11 +77,14 @@ def _number(source: Source, start: int, end: int, package: str) -> Iterator[Numb
 def _release(package: str, text: str) -> str:
     """The release that a number stands for. Empty if the package has no such release."""
     if package == "trilinos":
-        return text if re.match(r"1\d[.-]", text) else ""
+        release = f"{text}.0" if text.isdigit() else text
+        return release if re.match(r"1\d[.-]", release) else ""
     if package == "lammps":
-        if re.fullmatch(r"20\d\d", text):
-            return f"1Jan{text}"
+        if re.fullmatch(r"[A-Za-z]*20\d\d", text):
+            return f"1Jan{text[-4:]}"
         return text.replace(" ", "") if re.fullmatch(_LAMMPS_DATE, text.encode()) else ""
+    if text[0].isalpha():
+        return ""
     parts = [text[0], text[2], text[3:]] if re.fullmatch(r"[34]0\d0\d", text) else re.findall(r"\d+", text)
     release = ".".join(parts)
     is_known = any(each.series.startswith(release[:3]) for each in releases())
@@ -130,6 +135,12 @@ def package_of_path(source: Source) -> str:
 def _owner_of_number(source: Source, start: int, end: int) -> str:
     text, left = source.data[start:end], before(source, start)[-200:]
     owner = _owner(left)
+    if (
+        source.language is Language.DOC
+        and re.fullmatch(rb"#+ ", left)
+        and not re.fullmatch(_KOKKOS_TAG, text)
+    ):
+        return ""  # the number of a section
     if re.fullmatch(_KOKKOS_TAG, text) and not re.search(rb"(?i)kernels|tools|[a-z][-/@]$", left[-60:]):
         return "kokkos"
     if left.endswith((b"stable_", b"patch_")):

@@ -29,6 +29,7 @@ from migrator.syntax.prose import is_only_shown
 from migrator.syntax.statements import after, before
 
 _ARCHIVES = (".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar", ".zip")
+_SCRIPTS = (Language.SHELL, Language.MAKE, Language.PYTHON, Language.CMAKE)
 _NEAR = 600  # bytes
 
 
@@ -41,6 +42,15 @@ class Sign(NamedTuple):
     def is_hint(self) -> bool:
         """False where a reader has understood the place as a pin."""
         return self.found.basis is not Basis.PIN
+
+    @property
+    def is_a_download(self) -> bool:
+        """False for data, and for a module or a Spack package, which a script loads for itself alone."""
+        if self.source.language in (Language.TEXT, Language.JSON, Language.CPP):
+            return False
+        if self.is_hint and self.source.language not in _SCRIPTS:
+            return False
+        return not re.search(rb"\b(?:module|ml|spack)\s", before(self.source, self.offset))
 
     @property
     def is_prose(self) -> bool:
@@ -89,7 +99,7 @@ def signs_in(project: Project, source: Source) -> list[Sign]:
 
 @remembered
 def signs_in_instructions(project: Project, script: Source) -> list[Sign]:
-    """The signs in documents that stand right beside the instruction to run this script."""
+    """The signs in documents that stand beside the instruction to run this script, or download before it."""
     found = []
     for document in (
         _naming_a_package(project) if script.language in (Language.SHELL, Language.PYTHON) else ()
@@ -99,7 +109,7 @@ def signs_in_instructions(project: Project, script: Source) -> list[Sign]:
                 sign
                 for sign in signs_in(project, document)
                 for at in runs
-                if _are_close(document, sign.offset, at)
+                if _are_close(document, sign.offset, at) or (sign.is_a_download and sign.offset < at)
             ]
     return found
 

@@ -10,7 +10,7 @@ from migrator.files.project import Project
 from migrator.kokkos.rename.condition_rewrite import tested_macros, unions
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.source import Source
+from migrator.source import Source, decode
 from migrator.syntax import preprocessor
 from migrator.syntax.conditionals import Branch
 from migrator.syntax.conditions import condition
@@ -37,8 +37,32 @@ def other_handling(project: Project, source: Source, branch: Branch[Directive]) 
         if place := _defined_for_older_gpus(project).get(name, ""):
             return place
     # A macro that the branch defines would lead them to a test of one family.
-    guarded = (_guards_of_lone_tests(project).get(name) for name in re.findall(rb"#\s*define\s+(\w+)", body))
-    return next(filter(None, guarded), "")
+    macros = re.findall(rb"#\s*define\s+(\w+)", body)
+    guarded = (_guards_of_lone_tests(project).get(name) for name in macros)
+    return next(filter(None, guarded), "") or _after_tests_of(project, tuple(sorted(set(macros))))
+
+
+@remembered
+def _after_tests_of(project: Project, macros: tuple[bytes, ...]) -> str:
+    """A branch that newer GPUs take today, because an earlier one tests a macro that they do not get."""
+    for source in search_everywhere(project, macros, True).sources if macros else ():
+        for macro in map(decode, macros if source.language is Language.CPP else ()):
+            for branch in preprocessor.branches_testing(source, macro):
+                if macro in _tested_by(source, branch) and (place := _later_branch(source, branch, macro)):
+                    return place
+    return ""
+
+
+def _later_branch(source: Source, branch: Branch[Directive], macro: str) -> str:
+    """A branch after this one that tests something else, and is not for another vendor."""
+    for other in dropwhile(lambda each: each is not branch, branch.chain()):
+        if not (other.is_else or macro in _tested_by(source, other) or _is_for_another_vendor(source, other)):
+            return source.cite(other.opener.start)
+    return ""
+
+
+def _tested_by(source: Source, branch: Branch[Directive]) -> set[str]:
+    return {leaf.name for leaf in tested_macros(condition(source, branch.opener))}
 
 
 @remembered
@@ -69,13 +93,12 @@ def _in_chain(source: Source, first: Branch[Directive]) -> str:
 
 
 def _is_for_another_vendor(source: Source, branch: Branch[Directive]) -> bool:
-    tested = [leaf.name for leaf in tested_macros(condition(source, branch.opener))]
+    tested = _tested_by(source, branch)
     return bool(tested) and all(re.match(_OTHER_VENDORS, name) for name in tested)
 
 
 def _is_a_pair(source: Source, branch: Branch[Directive]) -> bool:
-    tested = {leaf.name for leaf in tested_macros(condition(source, branch.opener))}
-    return family_macros() <= tested
+    return family_macros() <= _tested_by(source, branch)
 
 
 @remembered
