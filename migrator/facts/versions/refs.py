@@ -8,6 +8,8 @@ from migrator.facts.versions.ranges import Basis, KokkosRange, exactly, unknown
 from migrator.syntax.spack_spec import parse_spec, satisfies
 
 _MOVING = ("", "develop", "master", "main", "head", "latest", "stable", "release")
+# Kokkos deprecated that branch, and no later release is known to have been merged into it.
+_LAST_SEEN_ON_MASTER = Version(4, 7, 1)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
@@ -29,6 +31,9 @@ def _range_of(package: str, ref: str, where: str, basis: Basis) -> KokkosRange |
             if is_fixed
             else None
         )
+    if (package, ref) == ("kokkos", "master"):
+        evidence = f"{where} takes Kokkos's `master` branch, which is {_LAST_SEEN_ON_MASTER} or later"
+        return KokkosRange(between(_LAST_SEEN_ON_MASTER), basis, evidence, is_development=True)
     if ref in _MOVING:
         newest = releases()[-1:] if package == "kokkos" else newest_bundled_kokkos(package)
         return KokkosRange(newest, basis, f"{where} takes the newest {package.title()}", is_development=True)
