@@ -27,8 +27,9 @@ from migrator.languages import Language
 from migrator.source import Source, encode
 lazy from migrator.data.rocm_releases import RemovedKind, removals_of_kind
 lazy from migrator.facts.gpu_targets import NamedGpu, named_gpus
-lazy from migrator.facts.rocm_names import doubt_about_name, guard_texts
+lazy from migrator.facts.rocm_names import doubt_about_name
 lazy from migrator.facts.text_uses import is_in_a_pattern
+lazy from migrator.syntax.dispatch import guard_texts
 
 from ._triggers import in_build_code, in_compiler_flags
 

@@ -8,6 +8,7 @@ from migrator.data import rows
 from migrator.data.releases import Version, version
 
 ARCH = "Kokkos_ARCH_"
+FIRST_WITH_MAKEFILE_OPT_IN = Version(4, 6)
 FIRST_WITHOUT_MAKEFILE = Version(5)
 
 

@@ -36,7 +36,8 @@ _HOLDS_TARGETS = re.compile(
 )
 # A list of the targets that have one width, or that are left out, is no list of what is built.
 _HOLDS_A_SUBSET = re.compile(rb"(?i)wave|warp|dna|unsupported|exclude|skip|deny|blacklist|no-offload")
-_READ_BY_TOOLS = (
+# The flags and variables from which compilers, CMake, PyTorch and Spack take their targets.
+READ_BY_TOOLS = (
     r"--?(?:offload-arch|amdgpu-target|march|mcpu)|amdgpu_target"
     r"|(?:-D)?(?:(?:CMAKE_)?HIP_ARCHITECTURES|(?:AMD)?GPU_TARGETS|PYTORCH_ROCM_ARCH|HCC_AMDGPU_TARGET)"
 )
@@ -63,9 +64,9 @@ class NamedGpu(NamedTuple):
     @property
     def reaches_the_compiler(self) -> bool:
         """False for a variable of the project's own, which the build may filter or ignore."""
-        if self.is_for_kokkos or re.fullmatch(_READ_BY_TOOLS, self.holder):
+        if self.is_for_kokkos or re.fullmatch(READ_BY_TOOLS, self.holder):
             return True
-        passed_on = rf"""(?<![\w-])(?:{_READ_BY_TOOLS})(?::[A-Z]+)?[ \t="']+\$[{{(]?{self.holder}\b"""
+        passed_on = rf"""(?<![\w-])(?:{READ_BY_TOOLS})(?::[A-Z]+)?[ \t="']+\$[{{(]?{self.holder}\b"""
         return re.search(passed_on.encode(), uncommented(self.source)) is not None
 
 

@@ -16,7 +16,7 @@ from migrator.memo import remembered
 from migrator.source import Source, encode
 from migrator.syntax.conditionals import Branch
 from migrator.syntax.conditions import Term, deciding_tests, evaluate
-from migrator.syntax.dispatch import branch_at
+from migrator.syntax.dispatch import branch_at, guard_texts
 from migrator.syntax.statements import logical_line
 lazy from migrator.facts.amd_sources import Doubt, built_for_amd
 
@@ -70,13 +70,6 @@ def _unevaluated_guards(source: Source, offset: int) -> Iterator[bytes]:
         yield from (encode(leaf.name) for leaf in leaves if leaf.name not in known)
     else:
         yield from guard_texts(source, offset)
-
-
-def guard_texts(source: Source, offset: int) -> Iterator[bytes]:
-    """The conditions on the way to this place, as they are written."""
-    branch = branch_at(source, offset)
-    for opener, _ in branch.guards() if branch else ():
-        yield source.data[opener.start : opener.end]
 
 
 def is_in_another_branch(source: Source, offset: int, word: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from migrator.languages import Language
@@ -55,6 +55,13 @@ def branch_at(source: Source, offset: int) -> Branch[Any] | None:
     """The innermost branch of a conditional that holds the offset."""
     reader = _CONDITIONALS.get(source.language)
     return reader(source).branch_at(offset) if reader else None
+
+
+def guard_texts(source: Source, offset: int) -> Iterator[bytes]:
+    """The conditions on the way to this place, as they are written."""
+    branch = branch_at(source, offset)
+    for opener, _ in branch.guards() if branch else ():
+        yield source.data[opener.start : opener.end]
 
 
 def comparisons_at(source: Source, offset: int) -> list[Comparison]:
