@@ -17,13 +17,15 @@ from migrator.report import FORMATS, Detail, console
 from migrator.run import Request
 lazy from migrator.hook import with_dependents
 
-_MODES = {"diff": Mode.DIFF, "fix": Mode.FIX, "write_baseline": Mode.WRITE_BASELINE}
-_EXCLUSIVE = {
-    "to": ("write_baseline", "init", "show_settings", "hook"),
-    "init": (*_MODES, "show_settings", "config", "output_file"),
-    "show_settings": (*_MODES, "output_file"),
-    "quiet": ("all_notes",),
-}
+_MODES = frozendict({"diff": Mode.DIFF, "fix": Mode.FIX, "write_baseline": Mode.WRITE_BASELINE})
+_EXCLUSIVE = frozendict(
+    {
+        "to": ("write_baseline", "init", "show_settings", "hook"),
+        "init": (*_MODES, "show_settings", "config", "output_file"),
+        "show_settings": (*_MODES, "output_file"),
+        "quiet": ("all_notes",),
+    }
+)
 _LISTS = ("to", "gpu_targets", "amd_sources", "select", "ignore", "exclude")
 _FACTS = ("kokkos_version", "rocm_version", "compile_commands")
 _REPEATED = (*_FACTS, *_LISTS, "force_exclude", "config", "baseline", "no_comments")

@@ -11,7 +11,7 @@ from migrator.config.settings_file import PYPROJECT, load_settings
 from migrator.config.validation import unknown
 from migrator.errors import MigrateError
 from migrator.facts.overview import gaps_in_given_facts
-from migrator.files.selection import Scope, Targets
+from migrator.files.selection import SelectedFiles, Selection
 from migrator.outcome import Mode
 from migrator.registry import known_rules
 from migrator.report import console
@@ -75,15 +75,15 @@ def _deliver(data: bytes, output_file: str | None) -> None:
 
 
 def show_settings(request: Request, format: str) -> int:
-    console.write(sys.stdout, render_settings(_scopes(request), format).encode())
+    console.write(sys.stdout, render_settings(_selected_projects(request), format).encode())
     return CLEAN
 
 
 def init(request: Request) -> int:
-    scope, *others = _scopes(request)
+    selected, *others = _selected_projects(request)
     if others:
         raise MigrateError("--init is for one project, and these paths lie in several")
-    project = scope.project
+    project = selected.project
     file = os.path.relpath(f"{project.root}/{SETTINGS_FILE}")
     if os.path.lexists(file):
         raise MigrateError(f"{file} exists already, and --init never overwrites it; edit it, or move it away")
@@ -96,13 +96,13 @@ def init(request: Request) -> int:
     return CLEAN
 
 
-def _scopes(request: Request) -> list[Scope]:
-    targets = Targets(request.paths or (".",), request.settings_for)
-    if targets.unreadable:
-        raise targets.unreadable[0]
-    if not targets.scopes:
-        raise MigrateError(" ".join(targets.remarks))
-    return list(targets.scopes.values())
+def _selected_projects(request: Request) -> list[SelectedFiles]:
+    selection = Selection(request.paths or (".",), request.settings_for)
+    if selection.unreadable:
+        raise selection.unreadable[0]
+    if not selection.by_root:
+        raise MigrateError(" ".join(selection.remarks))
+    return list(selection.by_root.values())
 
 
 def list_rules() -> int:

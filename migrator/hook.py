@@ -20,11 +20,10 @@ from migrator.findings import Level
 from migrator.languages import Language, language_by_name
 from migrator.outcome import Mode, shown_path
 from migrator.run import Request, run
+lazy from migrator.checking import ProjectChecker
 lazy from migrator.config.patterns import matches
-lazy from migrator.files.selection import Scope
-lazy from migrator.fix.holds import Screen
-lazy from migrator.linter import Checker, Diagnostic
-lazy from migrator.registry import known_rules
+lazy from migrator.files.selection import SelectedFiles
+lazy from migrator.linter import Diagnostic
 
 _PINNED = (b"kokkos", b"rocm", b"lammps", b"trilinos", b"migrate")  # the last is for the settings
 _MOST_NAMED = 3
@@ -99,9 +98,8 @@ def _levels_before(
     request: Request, root: str, changes: Sequence[ChangedPath], paths: set[str]
 ) -> set[_Sighting]:
     project = EarlierProject(root, _settings_before(request, root, changes), changes)
-    checker = Checker([rule for name, rule in known_rules().items() if project.settings.selects(name)])
     checked = [path for path in paths if not matches(path, *project.settings.exclude)]
-    found = Screen(checker, Scope(project), None, will_write=False).check(project, checked)
+    found = ProjectChecker(SelectedFiles(project), None, will_write=False).check(project, checked)
     return {(source.path, rule, finding.start, finding.level) for rule, source, finding in found}
 
 

@@ -21,39 +21,48 @@ class Language(IntEnum):
 
 NOT_CPP = tuple(language for language in Language if language is not Language.CPP)
 
-_EXTENSIONS = {
-    Language.CPP: "c cc cpp cxx c++ h hh hpp hxx h++ ipp tpp tcc txx inl inc_hpp ixx cppm cu cuh hip cl clh",
-    Language.CMAKE: "cmake ctest",
-    Language.JSON: "json jsonc ipynb",
-    Language.MAKE: "mk make mak makefile",
-    Language.SHELL: "sh bash zsh ksh csh tcsh slurm sbatch pbs lsf bsub qsub env profile bashrc ebuild",
-    Language.PYTHON: "py eb pyx pxi",
-    Language.YAML: "yml yaml",
-    Language.JENKINS: "groovy jenkinsfile jenkins",
-    Language.DOCKER: "dockerfile containerfile",
-    Language.DOC: "md markdown mdx rst txt adoc html htm tex org dox rmd qmd",
-}
-_BY_EXTENSION = {suffix: language for language, text in _EXTENSIONS.items() for suffix in text.split()}
-_BY_STEM = {
-    "cmakelists": Language.CMAKE,
-    "makefile": Language.MAKE,
-    "gnumakefile": Language.MAKE,
-    "make": Language.MAKE,
-    "dockerfile": Language.DOCKER,
-    "containerfile": Language.DOCKER,
-    "jenkinsfile": Language.JENKINS,
-    "readme": Language.DOC,
-    "install": Language.DOC,
-}
+_EXTENSIONS = frozendict(
+    {
+        Language.CPP: "c cc cpp cxx c++ h hh hpp hxx h++ ipp tpp tcc txx inl inc_hpp ixx cppm "
+        "cu cuh hip cl clh",
+        Language.CMAKE: "cmake ctest",
+        Language.JSON: "json jsonc ipynb",
+        Language.MAKE: "mk make mak makefile",
+        Language.SHELL: "sh bash zsh ksh csh tcsh slurm sbatch pbs lsf bsub qsub env profile bashrc ebuild",
+        Language.PYTHON: "py eb pyx pxi",
+        Language.YAML: "yml yaml",
+        Language.JENKINS: "groovy jenkinsfile jenkins",
+        Language.DOCKER: "dockerfile containerfile",
+        Language.DOC: "md markdown mdx rst txt adoc html htm tex org dox rmd qmd",
+    }
+)
+_BY_EXTENSION = frozendict(
+    {suffix: language for language, text in _EXTENSIONS.items() for suffix in text.split()}
+)
+_BY_STEM = frozendict(
+    {
+        "cmakelists": Language.CMAKE,
+        "makefile": Language.MAKE,
+        "gnumakefile": Language.MAKE,
+        "make": Language.MAKE,
+        "dockerfile": Language.DOCKER,
+        "containerfile": Language.DOCKER,
+        "jenkinsfile": Language.JENKINS,
+        "readme": Language.DOC,
+        "install": Language.DOC,
+    }
+)
 _STEMS = tuple(_BY_STEM)
 _PLATFORMS = ("hip", "cu", "cl")
 # Most files of a tree have an extension that nothing else in the name can overrule.
-_SETTLED = {
-    f".{spelling}": language
-    for extension, language in _BY_EXTENSION.items()
-    for spelling in (extension, extension.upper())
-    if language in (Language.CPP, Language.PYTHON, Language.SHELL) and extension not in _PLATFORMS
-}
+_SETTLED = frozendict(
+    {
+        f".{spelling}": language
+        for extension, language in _BY_EXTENSION.items()
+        for spelling in (extension, extension.upper())
+        if language in (Language.CPP, Language.PYTHON, Language.SHELL) and extension not in _PLATFORMS
+    }
+)
 _TEMPLATE_SUFFIXES = (".in", ".template", ".tmpl", ".j2", ".example")
 # Records of the past, output of a build, and formats that hold no text.
 _LEFT_ALONE_EXTENSIONS = frozenset(

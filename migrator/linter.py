@@ -26,7 +26,7 @@ class Diagnostic(NamedTuple):
     finding: Finding
 
 
-class Checker:
+class Linter:
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._rules = rules
         self._words: dict[Language | None, Words] = {}

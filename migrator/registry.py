@@ -44,7 +44,7 @@ then hide the next finding on its line. Remove the comment, or correct the name.
 
 This is a note, and has no fix. A comment is judged only for the rules that were run.""",
     dict.fromkeys(Language, (b"migrate:",)),
-    lambda source, project: (),  # it needs what the others find, so the checker reports it
+    lambda source, project: (),  # it needs what the others find, so the linter reports it
 )
 
 

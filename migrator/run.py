@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from migrator.baseline import Baseline, Key
+from migrator.checking import ProjectChecker
 from migrator.config.settings import Settings
 from migrator.config.settings_file import load_settings
 from migrator.errors import MigrateError, describe, describe_with_file
@@ -12,13 +13,12 @@ from migrator.facts.overview import gaps_in_given_facts, given_facts, project_fa
 from migrator.files.git import git
 from migrator.files.project import Project
 from migrator.files.reading import MAX_SIZE, read_file
-from migrator.files.selection import Scope, Targets
-from migrator.fix.holds import Screen
+from migrator.files.selection import SelectedFiles, Selection
 from migrator.kernels import UMBRELLA
 from migrator.languages import Language, is_report, language_by_name
-from migrator.linter import Checker, Diagnostic
+from migrator.linter import Diagnostic
 from migrator.outcome import Mode, Outcome, Reported, shown_path
-from migrator.registry import known_rules, selected_rules
+from migrator.registry import known_rules
 lazy from migrator.facts.compile_database import compile_database
 lazy from migrator.fix.passes import Change, settle
 lazy from migrator.fix.writer import NotWritten, sole_writer, write_file, write_together
@@ -43,29 +43,29 @@ def run(request: Request) -> Outcome:
         raise MigrateError(
             f"--output-file would overwrite {request.output_file}; give the report a name of its own"
         )
-    targets = Targets(request.paths, request.settings_for)
-    if request.flags.baseline and len(targets.scopes) > 1:
+    selection = Selection(request.paths, request.settings_for)
+    if request.flags.baseline and len(selection.by_root) > 1:
         raise MigrateError("--baseline is for one project, and these paths lie in several")
     outcome = Outcome(request.mode)
-    outcome.remarks += [*request.remarks, *targets.remarks]
-    outcome.failures += map(describe_with_file, targets.unreadable)
+    outcome.remarks += [*request.remarks, *selection.remarks]
+    outcome.failures += map(describe_with_file, selection.unreadable)
     # A fault in any project's baseline comes out before a file is written.
-    for each in [_ProjectRun(request, scope, outcome) for scope in targets.scopes.values()]:
+    for each in [_ProjectRun(request, selected, outcome) for selected in selection.by_root.values()]:
         try:
             each.run()
         except (MigrateError, OSError) as error:
             outcome.failures.append(describe_with_file(error))
-    if len(targets.scopes) == 1:
-        _add_facts(outcome, *targets.scopes.values())
+    if len(selection.by_root) == 1:
+        _add_facts(outcome, *selection.by_root.values())
     return outcome
 
 
-def _add_facts(outcome: Outcome, scope: Scope) -> None:
+def _add_facts(outcome: Outcome, selected: SelectedFiles) -> None:
     """A hook that finds nothing must feel instant, so it does not search the project just for the summary."""
-    project = scope.project
+    project = selected.project
     outcome.move = project.settings.to
     outcome.facts = given_facts(project)
-    if not scope.has_folders and not outcome.left:
+    if not selected.has_folders and not outcome.left:
         return
     if outcome.mode is Mode.FIX and outcome.rewrites:  # a fix may have moved the lines that are cited
         project = project.with_edits({path: rewrite.new for (_, path), rewrite in outcome.rewrites.items()})
@@ -89,23 +89,24 @@ def _is_a_source(file: str, inputs: Iterable[str]) -> bool:
 
 
 class _ProjectRun:
-    def __init__(self, request: Request, scope: Scope, outcome: Outcome) -> None:
-        self._request, self._scope, self._outcome = request, scope, outcome
-        self._project = project = scope.project
+    def __init__(self, request: Request, selected: SelectedFiles, outcome: Outcome) -> None:
+        self._request, self._selected, self._outcome = request, selected, outcome
+        self._project = project = selected.project
         if project.settings.compile_commands:
             compile_database(project)  # a bad one is refused even if no rule would ask for it
         recording = request.mode is Mode.WRITE_BASELINE
         self._baseline = Baseline(project, must_exist=not recording)
-        checker = Checker(selected_rules(project.settings))
-        self._screen = Screen(checker, scope, None if recording else self._baseline, request.mode is Mode.FIX)
+        self._checker = ProjectChecker(
+            selected, None if recording else self._baseline, request.mode is Mode.FIX
+        )
         if request.output_file:
-            scope.paths.discard(os.path.relpath(os.path.realpath(request.output_file), project.root))
+            selected.paths.discard(os.path.relpath(os.path.realpath(request.output_file), project.root))
 
     def run(self) -> None:
         outcome, mode = self._outcome, self._request.mode
-        outcome.files += len(self._scope.paths)
+        outcome.files += len(self._selected.paths)
         if mode is Mode.CHECK:
-            self._report(self._project, self._screen.check(self._project, self._scope.paths))
+            self._report(self._project, self._checker.check(self._project, self._selected.paths))
         elif mode is Mode.DIFF:
             self._fix()
         elif mode is Mode.FIX:
@@ -119,13 +120,13 @@ class _ProjectRun:
                 key._replace(path=self._shown(key.path)) for key in self._baseline.stale(self._was_checked)
             ]
         outcome.remarks += self._advice_on_kernel_sets()
-        for path, reason in sorted({**self._screen.unwritable, **self._screen.failures}.items()):
+        for path, reason in sorted({**self._checker.unwritable, **self._checker.failures}.items()):
             outcome.failures.append(f"{self._shown(path)}: {reason}")
 
     def _fix(self) -> None:
         left: list[Diagnostic] = []
         edited = {}
-        for change in settle(self._screen.check, self._project, self._scope.paths, self._request.unsafe):
+        for change in settle(self._checker.check, self._project, self._selected.paths, self._request.unsafe):
             if not self._carry_out(change):
                 left += change.found
                 continue
@@ -134,12 +135,12 @@ class _ProjectRun:
             for path, rewrite in change.rewrites.items():
                 edited[path] = rewrite.new
                 self._outcome.rewrites[self._project.root, path] = rewrite
-                if not self._scope.covers(path):
+                if not self._selected.covers(path):
                     self._outcome.extra_files.append(self._shown(path))
         self._report(self._project.with_edits(edited), sorted(left, key=lambda each: each.source.path))
 
     def _carry_out(self, change: Change) -> bool:
-        failures = self._screen.failures
+        failures = self._checker.failures
         if change.unsettled:
             failures[change.left[0].source.path] = "not written: its fixes do not settle"
             return False
@@ -155,7 +156,7 @@ class _ProjectRun:
         return True
 
     def _write_baseline(self) -> None:
-        found = self._screen.check(self._project, self._scope.paths)
+        found = self._checker.check(self._project, self._selected.paths)
         write_file(self._baseline.file, self._baseline.renewed(found, self._was_checked))
         self._outcome.accepted += len(found)
         self._outcome.remarks.append(f"Wrote {os.path.relpath(self._baseline.file)}.")
@@ -164,14 +165,14 @@ class _ProjectRun:
         """A copy of the kernel set often lies in an excluded folder, so a run on a folder looks at every
         file.
         """
-        paths = self._project.listing().paths if self._scope.has_folders else self._scope.paths
+        paths = self._project.listing().paths if self._selected.has_folders else self._selected.paths
         for path in sorted(path for path in paths if path.endswith(UMBRELLA)):
             if advice := advice_on_copy(self._shown(path.removesuffix(UMBRELLA))):
                 yield advice
 
     def _was_checked(self, key: Key) -> bool:
         selected = self._project.settings.selects(key.rule)
-        return selected and self._scope.covers(key.path) and key.path not in self._screen.failures
+        return selected and self._selected.covers(key.path) and key.path not in self._checker.failures
 
     def _report(self, project: Project, diagnostics: Iterable[Diagnostic]) -> None:
         self._outcome.left += [Reported(project, diagnostic) for diagnostic in diagnostics]

@@ -15,7 +15,7 @@ _COMMENT = (
     rb"(#(?:\[=*\[)?|//|\*|<!--|\.\.|%|!|;|--|::|REM|rem)[ \t]{0,16}(migrate:[ \t]*ignore(-file)?(?![\w-])"
     rb"(?:[ \t]{0,4}(?:\[|[:(][ \t]?(?=[a-z]+-[a-z]))([\w, \t-]*)[\])]?)?)"
 )
-_REMARK_OPENERS = {Language.CPP: (b"//", b"/*"), Language.DOC: (b"#", b"<!--", b"%")}
+_REMARK_OPENERS = frozendict({Language.CPP: (b"//", b"/*"), Language.DOC: (b"#", b"<!--", b"%")})
 _OPENS_A_BLOCK = rb"(?<!<)<<-?[ \t]?[\"'\\]?([A-Z_]\w*)|(```|~~~|'''|\"\"\")"
 _MAX_STATEMENT_LINES = 200
 

@@ -44,7 +44,7 @@ from ._triggers import GENERATOR, outside_cpp
 
 TRIGGERS = outside_cpp(b"Kokkos_ARCH", b"KOKKOS_ARCH", b"Kokkos_ENABLE_", GENERATOR)
 
-_EFFECTS = {"fatal": ", and stops at it", "unknown": "", "": ", and ignores it"}
+_EFFECTS = frozendict({"fatal": ", and stops at it", "unknown": "", "": ", and ignores it"})
 
 
 def check(source: Source, project: Project) -> Iterator[Finding]:

@@ -1,4 +1,7 @@
-"""The tables of Kokkos and ROCm releases, options and GPUs. Each fact stands once, in a CSV file."""
+"""The tables of Kokkos and ROCm releases, options and GPUs. Each fact stands once, in a CSV file.
+
+A module here loads a table and answers questions about it. Nothing here knows of a user's project.
+"""
 
 import csv
 import os

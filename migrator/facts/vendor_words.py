@@ -10,12 +10,14 @@ class Vendor(Enum):
     NVIDIA = auto()
 
 
-_WORDS = {
-    Vendor.AMD: re.compile(
-        r"HIP|HIPCC|HIPRTC|HIPIFY|HCC|ROCM|AMD|AMDGCN|AMDGPU|GFX\d\w*|(?:VEGA|NAVI)(?:\d\w*)?"
-    ),
-    Vendor.NVIDIA: re.compile(r"CUDA|CUDACC|CUDART|CUDATOOLKIT|NVCC|NVRTC|NVIDIA|NVPTX|NVHPC"),
-}
+_WORDS = frozendict(
+    {
+        Vendor.AMD: re.compile(
+            r"HIP|HIPCC|HIPRTC|HIPIFY|HCC|ROCM|AMD|AMDGCN|AMDGPU|GFX\d\w*|(?:VEGA|NAVI)(?:\d\w*)?"
+        ),
+        Vendor.NVIDIA: re.compile(r"CUDA|CUDACC|CUDART|CUDATOOLKIT|NVCC|NVRTC|NVIDIA|NVPTX|NVHPC"),
+    }
+)
 _NEGATIONS = frozenset(("NO", "NOT", "DISABLE", "WITHOUT"))
 
 

@@ -14,7 +14,7 @@ from migrator.files.folders import folders_up
 # A git hook inherits these. They would point every command at the hook's repository, or change its meaning.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_LITERAL_PATHSPECS")
 # A partial clone fetches the objects that it lacks. Old gits know only the second way to stop that.
-_NO_FETCH = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+_NO_FETCH = frozendict({"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""})
 # A repository's configuration could name a program to run as the file monitor. The value must be empty:
 # before 2.36, git takes `false` for the name of a program too.
 _NO_MONITOR = ("-c", "core.fsmonitor=")

@@ -17,7 +17,7 @@ from migrator.files.vendored import KOKKOS_MARKER
 _SPECIAL_ENDINGS = ("/", f"/{SETTINGS_FILE}", f"/{KOKKOS_MARKER}")
 
 
-class Scope:
+class SelectedFiles:
     """The part of one project that a run is about."""
 
     def __init__(self, project: Project) -> None:
@@ -49,9 +49,9 @@ class Scope:
         self._folders.append(prefix)
 
 
-class Targets:
+class Selection:
     def __init__(self, arguments: Iterable[str], settings_for: Callable[[str], Settings]) -> None:
-        self.scopes: dict[str, Scope] = {}
+        self.by_root: dict[str, SelectedFiles] = {}
         self.unreadable: list[OSError] = []
         self.remarks: list[str] = []
         self._settings_for = settings_for
@@ -74,10 +74,10 @@ class Targets:
         elif not is_regular and not os.path.exists(path):
             self.remarks.append(f"Passed over {argument}: it is a symbolic link that leads nowhere.")
         elif not is_regular and os.path.isdir(path):
-            self._add_folder(self._scope(self._root_of(path, True)), path)
+            self._add_folder(self._files_of(self._root_of(path, True)), path)
         else:
-            scope = self._scope(self._root_of(os.path.dirname(path), False))
-            scope.add_file(path[len(scope.project.root) :].lstrip("/"))
+            selected = self._files_of(self._root_of(os.path.dirname(path), False))
+            selected.add_file(path[len(selected.project.root) :].lstrip("/"))
 
     def _leaves_the_project(self, given: str, real: str) -> bool:
         root = find_root(self._here) if given != real else None
@@ -95,14 +95,14 @@ class Targets:
             return kokkos
         return find_root(os.path.dirname(kokkos)) or kokkos
 
-    def _scope(self, root: str) -> Scope:
-        if root not in self.scopes:
+    def _files_of(self, root: str) -> SelectedFiles:
+        if root not in self.by_root:
             require_git(root)
-            self.scopes[root] = Scope(Project(root, self._settings_for(root)))
-        return self.scopes[root]
+            self.by_root[root] = SelectedFiles(Project(root, self._settings_for(root)))
+        return self.by_root[root]
 
-    def _add_folder(self, scope: Scope, folder: str) -> None:
-        root, listing = scope.project.root, scope.project.listing()
+    def _add_folder(self, selected: SelectedFiles, folder: str) -> None:
+        root, listing = selected.project.root, selected.project.listing()
         prefix = f"{folder}/"[len(root) :].lstrip("/")
         paths = [path for path in listing.paths if path.startswith(prefix)] if prefix else listing.paths
         if listing.by_git and not paths:
@@ -117,17 +117,17 @@ class Targets:
         copies = tuple(path.removesuffix(KOKKOS_MARKER) for path in special if path.endswith(KOKKOS_MARKER))
         if foreign := repositories + copies:
             paths = [path for path in paths if not path.startswith(foreign)]
-        scope.add_folder(prefix, paths)
+        selected.add_folder(prefix, paths)
         for path in special:
-            if path in scope.paths:
+            if path in selected.paths:
                 self.remarks.append(f"{path} is not read: settings belong in {root}/{SETTINGS_FILE}.")
-            elif path in repositories and not listing.by_git and scope.covers(path):
+            elif path in repositories and not listing.by_git and selected.covers(path):
                 self._add_checkout(root, f"{root}/{path[:-1]}")
 
     def _add_checkout(self, root: str, folder: str) -> None:
         """In a plain folder of checkouts, each is a project of its own."""
         if not _is_kokkos(folder) and work_tree(os.path.dirname(folder)) == work_tree(root):
-            self._add_folder(self._scope(folder), folder)
+            self._add_folder(self._files_of(folder), folder)
 
 
 def _is_kokkos(folder: str) -> bool:

@@ -1,76 +1,48 @@
-"""Checks files for one run: keeps a failure to its file, and holds back fixes that may not be applied."""
+"""Holds back a fix that would edit what it may not: an excluded file, or a line that is suppressed."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable
 
-from migrator.baseline import Baseline
 from migrator.config.patterns import matches
-from migrator.errors import describe
 from migrator.files.folders import folders_up
 from migrator.files.project import Project
-from migrator.files.selection import Scope
+from migrator.files.selection import SelectedFiles
 from migrator.files.vendored import vendored_root
 from migrator.findings import Edit, Fix, Level
-from migrator.linter import Checker, Diagnostic
-from migrator.progress import with_progress
-lazy from migrator.fix.lower_bounds import with_raised_bounds
+from migrator.linter import Diagnostic
 lazy from migrator.fix.splices import touched_paths
 lazy from migrator.suppression import suppressions
 
 _UTF16 = "is UTF-16, which is not edited: save it as UTF-8"
 
 
-class Screen:
-    def __init__(self, checker: Checker, scope: Scope, baseline: Baseline | None, will_write: bool) -> None:
-        self.failures: dict[str, str] = {}  # by path
-        self.unwritable: dict[str, str] = {}
-        self._checker = checker
-        self._scope = scope
-        self._baseline = baseline
+class FixHolds:
+    def __init__(
+        self, project: Project, selected: SelectedFiles, in_baseline: Iterable[Diagnostic], will_write: bool
+    ) -> None:
+        self.unwritable: dict[str, str] = {}  # the reason, by path
+        self._project = project
+        self._selected = selected
         self._will_write = will_write
-        self._accepted_lines: set[tuple[str, int]] = set()
-        self._obstacles: dict[str | tuple[str, int], str] = {}
-
-    def check(self, project: Project, paths: Iterable[str]) -> list[Diagnostic]:
-        self._accepted_lines, self._obstacles = set(), {}
-        # All are searched first, so that a rule's questions about the project need not read them again.
-        hits = dict(self._for_each(sorted(paths), partial(self._checker.triggers_in, project)))
-        checked = self._for_each(list(hits), lambda path: self._checker.check(project, path, hits[path]))
-        diagnostics = [each for path, found in checked for each in self._not_in_baseline(path, found)]
-        if project.settings.to.kokkos:
-            diagnostics = with_raised_bounds(project, diagnostics)
-        return [self._vetted(project, diagnostic) for diagnostic in diagnostics]
-
-    def _for_each[Answer](
-        self, paths: list[str], ask: Callable[[str], Answer]
-    ) -> Iterator[tuple[str, Answer]]:
-        for path in with_progress(paths):
-            try:
-                if answer := ask(path):
-                    yield path, answer
-            except Exception as error:
-                self.failures[path] = f"not checked: {describe(error)}"
-
-    def _not_in_baseline(self, path: str, found: list[Diagnostic]) -> list[Diagnostic]:
-        new, accepted = self._baseline.split(path, found) if self._baseline else (found, [])
-        self._accepted_lines.update(
-            (path, source.line_number(finding.start))
-            for _, source, finding in accepted
+        self._accepted_lines = {
+            (source.path, source.line_number(finding.start))
+            for _, source, finding in in_baseline
             if finding.level is not Level.NOTE
-        )
-        return new
+        }
+        self._fix_obstacles: dict[tuple[str, int], str] = {}
+        self._file_obstacles: dict[str, str] = {}
 
-    def _vetted(self, project: Project, diagnostic: Diagnostic) -> Diagnostic:
+    def applied_to(self, diagnostic: Diagnostic) -> Diagnostic:
+        """Return the diagnostic, without its fix if something is in the way."""
         rule, source, finding = diagnostic
-        if source.path in project.utf16:
+        if source.path in self._project.utf16:
             obstacle = f"{source.path} {_UTF16}"
         elif finding.fix:
             # Thousands of findings may share one fix, of thousands of edits.
             key = (rule, id(finding.fix))
-            if key not in self._obstacles:
-                self._obstacles[key] = self._obstacle(project, rule, finding.fix)
-            obstacle = self._obstacles[key]
+            if key not in self._fix_obstacles:
+                self._fix_obstacles[key] = self._obstacle(rule, finding.fix)
+            obstacle = self._fix_obstacles[key]
         else:
             obstacle = ""
         if not obstacle:
@@ -78,18 +50,19 @@ class Screen:
         message = f"{finding.message} The fix is held back: {obstacle}."
         return Diagnostic(rule, source, finding._replace(message=message, fix=None, held=obstacle))
 
-    def _obstacle(self, project: Project, rule: str, fix: Fix) -> str:
+    def _obstacle(self, rule: str, fix: Fix) -> str:
         for path in touched_paths(fix):
-            if path not in self._obstacles:
-                self._obstacles[path] = self._file_obstacle(project, path)
-            if self._obstacles[path]:
-                return f"{path} {self._obstacles[path]}"
-            if project.settings.ignores_in(path, rule):
+            if path not in self._file_obstacles:
+                self._file_obstacles[path] = self._file_obstacle(path)
+            if self._file_obstacles[path]:
+                return f"{path} {self._file_obstacles[path]}"
+            if self._project.settings.ignores_in(path, rule):
                 return f"the settings ignore {rule} in {path}"
-        return next(filter(None, (self._line_obstacle(project, rule, edit) for edit in fix.edits)), "")
+        return next(filter(None, (self._line_obstacle(rule, edit) for edit in fix.edits)), "")
 
-    def _file_obstacle(self, project: Project, path: str) -> str:
-        if path not in self._scope.paths and matches(path, *project.settings.exclude):
+    def _file_obstacle(self, path: str) -> str:
+        project = self._project
+        if path not in self._selected.paths and matches(path, *project.settings.exclude):
             return "is excluded"
         if vendored_root(project, path):
             return "is in a copy of Kokkos"
@@ -104,8 +77,8 @@ class Screen:
             return "cannot be written"
         return ""
 
-    def _line_obstacle(self, project: Project, rule: str, edit: Edit) -> str:
-        source = project.source(edit.path)
+    def _line_obstacle(self, rule: str, edit: Edit) -> str:
+        source = self._project.source(edit.path)
         if source is None:
             return ""
         for suppression in suppressions(source).covering(rule, edit.start):

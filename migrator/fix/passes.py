@@ -10,7 +10,7 @@ from migrator.linter import Diagnostic
 
 _MAX_PASSES = 20
 
-Check = Callable[[Project, Iterable[str]], list[Diagnostic]]
+type Check = Callable[[Project, Iterable[str]], list[Diagnostic]]
 
 
 class Change(NamedTuple):

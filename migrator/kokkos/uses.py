@@ -74,10 +74,12 @@ _VALUE = (
     rb"""(?P<value>"[^"]*"(?![\w-])|'[^']*'(?![\w-])|\\"\w*\\"|\$\{\{.*?\}\}|\$\([^()]*\)|\$?\{[^{}]*\}"""
     rb"""|[\w$@%]*)"""
 )
-_TRUTH = {
-    **dict.fromkeys(("on", "1", "true", "yes", "y"), True),
-    **dict.fromkeys(("off", "0", "false", "no", "n", "null"), False),
-}
+_TRUTH = frozendict(
+    {
+        **dict.fromkeys(("on", "1", "true", "yes", "y"), True),
+        **dict.fromkeys(("off", "0", "false", "no", "n", "null"), False),
+    }
+)
 _SETTER = rb"""(?i)\b(\w*(?:set|option|define|define_from_variant)|set_\w+|\w+_set_\w+)\s*\(\s*["']?$"""
 _WITHOUT_EFFECT = ("mark_as_advanced", "else", "endif", "endwhile")
 _FOR_THE_COMPILER = (

@@ -7,7 +7,9 @@ from migrator.report.text import painted, printable
 from migrator.source import Source
 
 _REACH = 100  # bytes of a long line that are shown on each side
-_FIXES = {"safe": "safe fix: --fix applies it", "unsafe": "unsafe fix: --fix --unsafe-fixes applies it"}
+_FIXES = frozendict(
+    {"safe": "safe fix: --fix applies it", "unsafe": "unsafe fix: --fix --unsafe-fixes applies it"}
+)
 
 
 def render(report: Report) -> str:

@@ -4,9 +4,9 @@ from migrator.report.entries import Entry, Report
 from migrator.report.hosted import hosted_path
 from migrator.report.text import printable
 
-_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
-_IN_A_MESSAGE = {"%": "%25", "\r": "%0D", "\n": "%0A"}
-_IN_A_PROPERTY = {**_IN_A_MESSAGE, ":": "%3A", ",": "%2C"}
+_LEVELS = frozendict({"error": "error", "warning": "warning", "note": "notice"})
+_IN_A_MESSAGE = frozendict({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_A_PROPERTY = frozendict({**_IN_A_MESSAGE, ":": "%3A", ",": "%2C"})
 
 
 def render(report: Report) -> str:
@@ -23,5 +23,5 @@ def _annotation(entry: Entry) -> str:
     return f"::{_LEVELS[entry.level]} title=migrate ({entry.rule}),{place}::{message}\n"
 
 
-def _escaped(text: str, escapes: dict[str, str]) -> str:
+def _escaped(text: str, escapes: frozendict[str, str]) -> str:
     return printable(text.translate(str.maketrans(escapes)))

@@ -4,7 +4,7 @@ from migrator.report.entries import Report, as_json
 from migrator.report.fingerprints import with_fingerprints
 from migrator.report.hosted import hosted_path
 
-_SEVERITIES = {"error": "critical", "warning": "major", "note": "info"}
+_SEVERITIES = frozendict({"error": "critical", "warning": "major", "note": "info"})
 
 
 def render(report: Report) -> str:

@@ -17,7 +17,7 @@ from migrator.report.hosted import hosted_path, path_in_repository
 from migrator.report.text import readable
 from migrator.source import Source
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 
 def render(report: Report) -> str:
@@ -61,7 +61,7 @@ def _results(entries: list[Entry]) -> Iterator[Json]:
         yield result
 
 
-Places = dict[tuple[Project, str], dict[int, Position]]
+type Places = dict[tuple[Project, str], dict[int, Position]]
 
 
 def _edited_places(entries: list[Entry]) -> Places:

@@ -6,7 +6,7 @@ from typing import Any
 from migrator.baseline import DEFAULT_NAME
 from migrator.config.settings import Settings
 from migrator.facts.overview import ShownFact, facts_of_parts, file_facts, project_facts
-from migrator.files.selection import Scope
+from migrator.files.selection import SelectedFiles
 from migrator.report.entries import as_json
 from migrator.report.summary import FACT_LABELS
 from migrator.report.text import printable
@@ -15,10 +15,10 @@ _SHOWN_AS_FACTS = ("kokkos_version", "rocm_version", "gpu_targets", "amd_sources
 _WIDEST_PADDED = 40  # a longer cell pushes the rest of its own row aside, and widens no other
 
 
-def render_settings(scopes: Iterable[Scope], format: str) -> str:
+def render_settings(projects: Iterable[SelectedFiles], format: str) -> str:
     if format == "json":
-        return as_json({"projects": [_as_data(scope) for scope in scopes]}, indent=2)
-    return "\n".join("".join(f"{printable(line)}\n" for line in _lines(scope)) for scope in scopes)
+        return as_json({"projects": [_as_data(selected) for selected in projects]}, indent=2)
+    return "\n".join("".join(f"{printable(line)}\n" for line in _lines(selected)) for selected in projects)
 
 
 def plain_values(settings: Settings) -> dict[str, Any]:
@@ -33,9 +33,9 @@ def plain_values(settings: Settings) -> dict[str, Any]:
     return values
 
 
-def _facts(scope: Scope) -> list[ShownFact]:
-    project = scope.project
-    named = filter(None, map(project.source, [] if scope.has_folders else sorted(scope.paths)))
+def _facts(selected: SelectedFiles) -> list[ShownFact]:
+    project = selected.project
+    named = filter(None, map(project.source, [] if selected.has_folders else sorted(selected.paths)))
     facts = [*project_facts(project), *facts_of_parts(project)]
     facts.sort(key=lambda fact: list(FACT_LABELS).index(fact.name))
     return facts + [fact for source in named for fact in file_facts(project, source)]
@@ -46,25 +46,27 @@ def _settings(settings: Settings) -> Iterator[tuple[str, Any, str]]:
         yield name.replace("_", "-"), value, settings.origins.get(name, "default")
 
 
-def _as_data(scope: Scope) -> dict[str, Any]:
+def _as_data(selected: SelectedFiles) -> dict[str, Any]:
     settings = {
-        key: {"value": value, "place": place} for key, value, place in _settings(scope.project.settings)
+        key: {"value": value, "place": place} for key, value, place in _settings(selected.project.settings)
     }
     return {
-        "root": scope.project.root,
-        "facts": [fact._asdict() for fact in _facts(scope)],
+        "root": selected.project.root,
+        "facts": [fact._asdict() for fact in _facts(selected)],
         "settings": settings,
     }
 
 
-def _lines(scope: Scope) -> Iterator[str]:
-    yield f"Project: {scope.project.root}"
+def _lines(selected: SelectedFiles) -> Iterator[str]:
+    yield f"Project: {selected.project.root}"
     yield ""
-    facts = [(each.name, each.path or "all", each.value, each.standing, each.place) for each in _facts(scope)]
+    facts = [
+        (each.name, each.path or "all", each.value, each.standing, each.place) for each in _facts(selected)
+    ]
     yield from _table([("fact", "for", "value", "standing", "place"), *facts])
     yield ""
     settings = [
-        (key, as_json(value).strip(), place) for key, value, place in _settings(scope.project.settings)
+        (key, as_json(value).strip(), place) for key, value, place in _settings(selected.project.settings)
     ]
     yield from _table([("setting", "value", "place"), *settings])
 

@@ -14,12 +14,14 @@ lazy from migrator.report.plan import plan_lines, plan_of
 
 _MOST_LISTED = 10
 _MOST_UNFOLDED = 3
-FACT_LABELS = {
-    "kokkos-version": "Kokkos",
-    "rocm-version": "ROCm",
-    "gpu-targets": "GPUs",
-    "amd-sources": "AMD sources",
-}
+FACT_LABELS = frozendict(
+    {
+        "kokkos-version": "Kokkos",
+        "rocm-version": "ROCm",
+        "gpu-targets": "GPUs",
+        "amd-sources": "AMD sources",
+    }
+)
 
 
 class Summary(NamedTuple):

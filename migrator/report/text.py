@@ -4,7 +4,7 @@ lazy import click
 
 from migrator.source import encode
 
-_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan", "margin": "blue"}
+_COLOURS = frozendict({"error": "red", "warning": "yellow", "note": "cyan", "margin": "blue"})
 
 
 def readable(text: str) -> str:

@@ -38,11 +38,11 @@ class Term(NamedTuple):
 
 
 # Gives the value of a "defined", "name", "call" or "opaque" leaf, or None if it may be anything.
-Macros = Callable[[Term], int | None]
+type Macros = Callable[[Term], int | None]
 
 _DEFINED = rb"\bdefined\s*(?:\(\s*(\w+)\s*\)|\s(\w+))"
 _FOREIGN = rb"\b__has_\w+\s*\([^()]*\)|@\w+@|\$\{\w+\}"
-_SPELLED_OUT = {b"or": b"||", b"and": b"&& ", b"not": b"!  "}
+_SPELLED_OUT = frozendict({b"or": b"||", b"and": b"&& ", b"not": b"!  "})
 _PREFIX = b"int _="
 
 
@@ -134,31 +134,35 @@ def _with_written_operators(term: Term, text: bytes, offset: int) -> Term:
     return term._replace(kind="<" if less else term.kind, operands=operands)
 
 
-_UNARY: dict[str, Callable[[int], int]] = {
-    "()": operator.pos,
-    "+": operator.pos,
-    "-": operator.neg,
-    "~": operator.inv,
-    "!": operator.not_,
-}
-_BINARY: dict[str, Callable[[int, int], int | None]] = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "&": operator.and_,
-    "|": operator.or_,
-    "^": operator.xor,
-    "/": lambda left, right: left // right if left >= 0 and right > 0 else None,
-    "%": lambda left, right: left % right if left >= 0 and right > 0 else None,
-    "<<": lambda left, right: left << right if 0 <= right < 64 else None,
-    ">>": lambda left, right: left >> right if 0 <= right < 64 else None,
-}
+_UNARY: frozendict[str, Callable[[int], int]] = frozendict(
+    {
+        "()": operator.pos,
+        "+": operator.pos,
+        "-": operator.neg,
+        "~": operator.inv,
+        "!": operator.not_,
+    }
+)
+_BINARY: frozendict[str, Callable[[int, int], int | None]] = frozendict(
+    {
+        "==": operator.eq,
+        "!=": operator.ne,
+        "<": operator.lt,
+        "<=": operator.le,
+        ">": operator.gt,
+        ">=": operator.ge,
+        "+": operator.add,
+        "-": operator.sub,
+        "*": operator.mul,
+        "&": operator.and_,
+        "|": operator.or_,
+        "^": operator.xor,
+        "/": lambda left, right: left // right if left >= 0 and right > 0 else None,
+        "%": lambda left, right: left % right if left >= 0 and right > 0 else None,
+        "<<": lambda left, right: left << right if 0 <= right < 64 else None,
+        ">>": lambda left, right: left >> right if 0 <= right < 64 else None,
+    }
+)
 
 
 def evaluate(term: Term, macros: Macros) -> int | None:

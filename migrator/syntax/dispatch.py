@@ -28,15 +28,17 @@ BRACKETED = (Language.PYTHON, Language.JENKINS, Language.JSON)
 WITH_SHELL = (Language.SHELL, Language.MAKE, Language.YAML, Language.DOCKER, Language.JENKINS)
 _MAY_HAVE_SHELL = (*WITH_SHELL, Language.DOC)
 
-_READERS = {
-    Language.CPP: preprocessor.statement_at,
-    Language.CMAKE: cmake.statement_at,
-    Language.MAKE: make.statement_at,
-    Language.SHELL: shell.statement_at,
-    Language.YAML: yaml.statement_at,
-    Language.DOCKER: docker.statement_at,
-    **dict.fromkeys(BRACKETED, bracketed.statement_at),
-}
+_READERS = frozendict(
+    {
+        Language.CPP: preprocessor.statement_at,
+        Language.CMAKE: cmake.statement_at,
+        Language.MAKE: make.statement_at,
+        Language.SHELL: shell.statement_at,
+        Language.YAML: yaml.statement_at,
+        Language.DOCKER: docker.statement_at,
+        **dict.fromkeys(BRACKETED, bracketed.statement_at),
+    }
+)
 _CONDITIONALS: Mapping[Language, Callable[[Source], Conditionals[Any]]] = frozendict(
     {
         **dict.fromkeys(_MAY_HAVE_SHELL, shell.conditionals),

@@ -24,7 +24,7 @@ _FORMS = (
     rb"\$[({](?P<function>filter)\s+%b,\s*%b[)}]" % (_SUBJECT, _TEXT),
     rb"\$\(call \w*?(?P<function>has_string),\s*%b,\s*%b\)" % (_SUBJECT, _TEXT),
 )
-_KINDS: dict[bytes | None, Kind] = {None: "equals", b"filter": "glob"}
+_KINDS: frozendict[bytes | None, Kind] = frozendict({None: "equals", b"filter": "glob"})
 
 
 def comparisons(source: Source) -> Iterator[Comparison]:

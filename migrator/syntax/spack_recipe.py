@@ -12,7 +12,7 @@ from migrator.source import Source
 
 type Span = tuple[int, int]
 _STRINGS = (cst.SimpleString, cst.FormattedString, cst.ConcatenatedString)
-_BOUNDS = {cst.GreaterThanEqual: True, cst.LessThan: False}
+_BOUNDS = frozendict({cst.GreaterThanEqual: True, cst.LessThan: False})
 
 
 class Guard(NamedTuple):

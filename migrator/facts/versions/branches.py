@@ -17,15 +17,17 @@ from migrator.syntax.cmake_conditions import cmake_condition
 from migrator.syntax.conditions import Term, deciding_tests, evaluate
 
 # Whether a release can reach a place.
-Gate = Callable[[Version], bool]
+type Gate = Callable[[Version], bool]
 
-_ORDERS = {
-    "LESS": operator.lt,
-    "LESS_EQUAL": operator.le,
-    "GREATER": operator.gt,
-    "GREATER_EQUAL": operator.ge,
-    "EQUAL": operator.eq,
-}
+_ORDERS = frozendict(
+    {
+        "LESS": operator.lt,
+        "LESS_EQUAL": operator.le,
+        "GREATER": operator.gt,
+        "GREATER_EQUAL": operator.ge,
+        "EQUAL": operator.eq,
+    }
+)
 _FIRST_WITH_VERSION_PARTS = Version(4)
 
 
