@@ -75,16 +75,15 @@ def test_the_next_command_stays_short(project):
     assert project.write(dict.fromkeys(names, FLAG)).report(*names)["summary"]["next"] == "migrate --fix"
 
 
-def test_files_too_large_to_parse(project):
-    project.write(
-        {
-            "a.sh": f"echo {'x ' * 600_000}\n{FLAG}\n",
-            "b.yml": f"a: [{'1,' * 600_000}]\nb: -DKokkos_ENABLE_HIPP=ON\n",
-        }
-    )
-    done = project.migrate("--fix")
-    assert (done.returncode, "b.yml is larger than the limit" in done.stderr) == (2, True)
+def test_a_script_too_large_to_parse_is_fixed_without_a_comment(project):
+    project.write({"a.sh": f"echo {'x ' * 600_000}\n{FLAG}\n"})
+    assert project.migrate("--fix").returncode == 0
     assert project.read("a.sh").endswith("x \ncmake -DKokkos_ARCH_AMD_GFX90A=ON ..\n")
+
+
+def test_yaml_too_large_to_parse_is_refused_by_name(project):
+    done = project.write({"b.yml": f"a: [{'1,' * 600_000}]\nb: {FLAG}\n"}).migrate("--fix")
+    assert (done.returncode, "b.yml is larger than the limit" in done.stderr) == (2, True)
 
 
 def test_a_file_too_large_to_parse_holds_the_names_that_it_has(project):
