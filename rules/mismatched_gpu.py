@@ -47,9 +47,7 @@ _FROM_A_VARIABLE = (
 )
 _CMAKE_SETTERS = ("set", "option", "string", "list", "add_compile_options", "target_compile_options")
 # The variables of a Makefile that all go to one build. Any other may be one of several sets of flags.
-_MAKE_SETTER = re.compile(
-    rb"[ \t]*(?:(?:export|override) +)*(?:KOKKOS_ARCH|CXX|(?:CXX|HIP|HIPCC)_?FLAGS)\s*[:+]?="
-)
+_MAKE_SETTER = rb"[ \t]*(?:(?:export|override) +)*(?:KOKKOS_ARCH|CXX|(?:CXX|HIP|HIPCC)_?FLAGS)\s*[:+]?="
 
 
 def check(source: Source, project: Project) -> Iterator[Finding]:
@@ -124,8 +122,8 @@ def _group_at(source: Source, offset: int) -> object:
             and b"-DKokkos" not in source.data[command.start : command.end]
         ):
             return cmake.branch_at(source, offset)
-    elif source.language is Language.MAKE and _MAKE_SETTER.match(
-        source.data, logical_line(source, offset).start
+    elif source.language is Language.MAKE and re.match(
+        _MAKE_SETTER, source.data, logical_line(source, offset).start
     ):
         return make.conditionals(source).branch_at(offset)
     elif source.language is Language.YAML:

@@ -57,6 +57,7 @@ TRIGGERS = outside_cpp(b"CMAKE_CXX_STANDARD", b"Kokkos_CXX_STANDARD") | dict.fro
     (b"CMAKE_CXX_STANDARD", b"Kokkos_CXX_STANDARD", b"cxxstd=1"),
 )
 
+_KOKKOS = (b"Kokkos", b"kokkos", b"KOKKOS")
 _KOKKOS_VARIABLE = "Kokkos_CXX_STANDARD"
 _FIRST_TO_REFUSE_ITS_VARIABLE = (4, 0)
 # A `-D` flag, CMake's `set`, or an entry of a preset.
@@ -65,9 +66,9 @@ _SETTING = (
     rb"""(?(set)\s+|(?::\w+)?(?:=|"\s*:\s*(?:\{[^{}]*?"value"\s*:\s*)?))\\?["']?"""
     rb"""(?P<value>\d\d\b|\$\{\{.*?\}\}|\$\{[^{}]*\}|\$\(\w+\)|\$\w+)"""
 )
-_IS_UNSET = re.compile(rb'NOT[\s(]+(?:DEFINED\s+)?CMAKE_CXX_STANDARD\s*\)|STANDARD\W*\s+STREQUAL\s+""')
-_SETS_AN_OPTION = re.compile(rb"Kokkos_(?:ENABLE|ARCH)_")
-_NAMES_AN_INSTALLATION = re.compile(rb"Kokkos_(?:ROOT|DIR)\b(?::\w+)?[=\"]")
+_IS_UNSET = rb'NOT[\s(]+(?:DEFINED\s+)?CMAKE_CXX_STANDARD\s*\)|STANDARD\W*\s+STREQUAL\s+""'
+_SETS_AN_OPTION = rb"Kokkos_(?:ENABLE|ARCH)_"
+_NAMES_AN_INSTALLATION = rb"Kokkos_(?:ROOT|DIR)\b(?::\w+)?[=\"]"
 
 
 class _Reach(Enum):
@@ -93,6 +94,8 @@ class _Standard(NamedTuple):
 
 
 def check(source: Source, project: Project) -> Iterator[Finding]:
+    if not _names_kokkos(source.data) and not _has_kokkos_in_cmake(project):
+        return
     newest = requirements_of(releases()[-1]).cxx_standard
     for setting in _standards(source):
         if setting.name == _KOKKOS_VARIABLE or setting.is_older_than(newest):
@@ -104,6 +107,16 @@ def check(source: Source, project: Project) -> Iterator[Finding]:
             setting = _Standard("cxxstd", variant.start, span, [int(variant.value)], False)
             if setting.is_older_than(_needed(deciding)):
                 yield _too_old(source, setting, deciding, Level.ERROR, "so Spack refuses this spec")
+
+
+def _names_kokkos(data: bytes) -> bool:
+    return any(word in data for word in _KOKKOS)
+
+
+@remembered
+def _has_kokkos_in_cmake(project: Project) -> bool:
+    """Most projects that set a standard have no Kokkos, and this is the quickest way to tell."""
+    return any(project.search(_KOKKOS, (Language.CMAKE,)))
 
 
 @remembered
@@ -182,9 +195,9 @@ def _refused_variable(source: Source, setting: _Standard, found: KokkosRange) ->
 def _reach_of_flag(project: Project, source: Source, setting: _Standard) -> _Reach:
     """For a command line or a preset."""
     command = source.data[slice(*command_at(source, setting.start))]
-    if _NAMES_AN_INSTALLATION.search(command):
+    if re.search(_NAMES_AN_INSTALLATION, command):
         return _Reach.OVERRULED
-    sets_options = setting.name == _KOKKOS_VARIABLE or _SETS_AN_OPTION.search(command) is not None
+    sets_options = setting.name == _KOKKOS_VARIABLE or re.search(_SETS_AN_OPTION, command) is not None
     names_its_sources = re.search(
         rf"""(?:-S ?|\s)["']?(?:[^\s=]*/)?{KOKKOS_FOLDER}/?["']?(?:\s|\Z)""", decode(command)
     )
@@ -211,7 +224,7 @@ def _sets_its_own_standard(project: Project, top: str) -> bool:
         return False
     for setting in _standards(lists):
         command = cmake.command_at(lists, setting.start)
-        is_a_default = any(_IS_UNSET.search(guard) for guard in guard_texts(lists, setting.start))
+        is_a_default = any(re.search(_IS_UNSET, guard) for guard in guard_texts(lists, setting.start))
         if setting.is_a_command and command and len(command.arguments) == 2 and not is_a_default:
             return True
     return False
@@ -262,7 +275,7 @@ def _reach_of_module(project: Project, source: Source, top: str) -> _Reach:
     lists = project.source(posixpath.join(top, "CMakeLists.txt"))
     if _sets_its_own_standard(project, top):
         return _Reach.NEVER
-    if _SETS_AN_OPTION.search(source.data):
+    if re.search(_SETS_AN_OPTION, source.data):
         return _Reach.PERHAPS
     if lists is None or not _command_reading(lists, source):
         return _Reach.NEVER

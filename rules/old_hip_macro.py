@@ -24,6 +24,7 @@ old one. That is safe unless your own code tests the new macro.
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from migrator.files.project import Project
 from migrator.findings import Comment, Edit, Finding, Fix, Level
@@ -32,7 +33,7 @@ from migrator.memo import remembered
 from migrator.source import Source, encode
 lazy from migrator.data.rocm_releases import RemovedKind, RocmRemoval, removals_of_kind
 lazy from migrator.facts.amd_sources import built_for_amd
-lazy from migrator.facts.build_folders import folder_served, uncommented
+lazy from migrator.facts.build_folders import build_paths, folder_served, uncommented
 lazy from migrator.facts.fact import Standing
 lazy from migrator.facts.rocm import rocm_for, rocm_pins
 lazy from migrator.facts.rocm_names import (
@@ -49,25 +50,26 @@ lazy from migrator.syntax.dispatch import in_comment, statement_at
 lazy from migrator.syntax.prose import is_only_shown
 lazy from migrator.syntax.statements import after, before
 
-from ._triggers import in_build_code, in_gpu_code
+from ._triggers import everywhere
 
-_MACROS = (b"__HIP_PLATFORM_HCC__", b"__HIP_PLATFORM_NVCC__")
-TRIGGERS = in_build_code(*_MACROS) | in_gpu_code(*_MACROS)
+# A later search for these words skips the files in which the first one, for triggers, did not find them.
+TRIGGERS = everywhere(b"__HIP_PLATFORM_HCC__", b"__HIP_PLATFORM_NVCC__")
 
 # What each vendor's compiler defines, by the vendor's platform macro.
 _COMPILER_MACROS = frozendict(
     __HIP_PLATFORM_AMD__=("__HIPCC__", "__HIP__", "__clang__"),
     __HIP_PLATFORM_NVIDIA__=("__HIPCC__", "__CUDACC__", "__NVCC__"),
 )
+_HIPCONFIG = (b"--cpp_config", b"hipconfig -C")
 # These give a host compiler the new macro. The last is PyTorch's builder.
-_PROVIDERS = (b"--cpp_config", b"hipconfig -C", b"hip::host", b"hip::device", b"cpp_extension")
+_PROVIDERS = (*_HIPCONFIG, b"hip::host", b"hip::device", b"cpp_extension")
 # An option such as `-Xcompiler` takes one word, and so does an item of a YAML list.
-_TAKES_ONE_WORD = re.compile(rb"""(?:-X\w+|--compiler-options|\A\s*-)[\s"',=]+-D\Z""")
+_TAKES_ONE_WORD = rb"""(?:-X\w+|--compiler-options|\A\s*-)[\s"',=]+-D\Z"""
 
 
 def check(source: Source, project: Project) -> Iterator[Finding]:
     is_cpp = source.language is Language.CPP
-    if is_cpp and built_for_amd(project, source).is_ruled_out:
+    if source.language in (Language.DOC, Language.TEXT, Language.JSON):
         return
     for macro in removals_of_kind(RemovedKind.PLATFORM):
         for offset in _places(source, macro.name):
@@ -77,6 +79,8 @@ def check(source: Source, project: Project) -> Iterator[Finding]:
                 finding = _definition_finding(project, source, offset, macro)
             else:
                 continue
+            if is_cpp and built_for_amd(project, source).is_ruled_out:
+                return
             doubt = doubt_about_name(project, source, offset, macro.removed_in)
             yield finding.in_doubt(doubt)._replace(fix=None) if doubt else finding
 
@@ -117,17 +121,26 @@ def _macros_on_platform(macro: RocmRemoval) -> dict[str, int]:
 
 def _is_defined(project: Project, source: Source, macro: RocmRemoval) -> bool:
     """Whether the file's build keeps the old macro alive. `hipconfig --cpp_config` still prints it."""
-    others = search_everywhere(project, (encode(macro.name), b"hipconfig"), True).sources
-    return any(_keeps_alive(other, macro.name) and _serves(project, other, source) for other in others)
+    definers = (*_files_defining(project, macro.name, True), *_build_files_with(project, _HIPCONFIG))
+    return any(_serves(project, definer, source) for definer in definers)
 
 
 @remembered
-def _keeps_alive(source: Source, name: str) -> bool:
-    if source.language is Language.DOC:
-        return False
-    if source.language is not Language.CPP and re.search(rb"--cpp_config|hipconfig -C", uncommented(source)):
-        return True
+def _files_defining(project: Project, name: str, in_cpp: bool) -> list[Source]:
+    sources = search_everywhere(project, (encode(name),), in_cpp).sources
+    return [
+        source for source in sources if source.language is not Language.DOC and _has_definition(source, name)
+    ]
+
+
+def _has_definition(source: Source, name: str) -> bool:
     return any(_defines(source, offset) for offset in _places(source, name))
+
+
+@remembered
+def _build_files_with(project: Project, words: tuple[bytes, ...]) -> list[Source]:
+    sources = project.search_in(words, build_paths(project))
+    return [source for source in sources if any(word in uncommented(source) for word in words)]
 
 
 def _serves(project: Project, build_file: Source, source: Source) -> bool:
@@ -194,19 +207,13 @@ def _is_a_lone_definition(project: Project, source: Source, offset: int, macro: 
         return False
     if is_switched_off(project, source, offset, macro.removed_in):
         return False
-    others = search_everywhere(project, (encode(macro.successor), *_PROVIDERS)).sources
-    return not any(
-        _provides(other, macro.successor) and _serves(project, other, source) for other in (source, *others)
-    )
-
-
-@remembered
-def _provides(source: Source, successor: str) -> bool:
-    if source.language is Language.DOC:
+    if _has_definition(source, macro.successor) or any(word in source.data for word in _PROVIDERS):
         return False
-    if source.language is not Language.CPP and any(word in uncommented(source) for word in _PROVIDERS):
-        return True
-    return any(_defines(source, offset) for offset in _places(source, successor))
+    is_served = partial(_serves, project, source=source)
+    return not (
+        any(map(is_served, _build_files_with(project, _PROVIDERS)))
+        or any(map(is_served, _files_defining(project, macro.successor, False)))
+    )
 
 
 def _definition_finding(project: Project, source: Source, offset: int, macro: RocmRemoval) -> Finding:
@@ -246,7 +253,7 @@ def _twin(source: Source, offset: int, macro: RocmRemoval) -> Edit | None:
 
 def _item(source: Source, offset: int, name: str) -> tuple[int, int, str] | None:
     """The span of a definition as an item of its list, and what stands between two items."""
-    if _TAKES_ONE_WORD.search(before(source, offset)):
+    if re.search(_TAKES_ONE_WORD, before(source, offset)):
         return None
     command = cmake.command_at(source, offset) if source.language is Language.CMAKE else None
     if command and command.name.endswith(("_definitions", "_options")):

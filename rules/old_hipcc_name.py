@@ -39,19 +39,20 @@ lazy from migrator.syntax.dispatch import in_comment, statement_at
 lazy from migrator.syntax.prose import is_in_running_text, is_only_shown
 lazy from migrator.syntax.statements import after, before
 
-from ._triggers import outside_cpp
+from ._triggers import everywhere
 
-TRIGGERS = outside_cpp(b"--amdgpu-target=", b"hipcc.pl")
+# C++ is only searched for other uses, and that search skips the files in which these were not found.
+TRIGGERS = everywhere(b"amdgpu-target", b"hipcc.pl")
 
 # The text on either side of a name that a script compares, or looks for as a file.
-_IS_TESTED_AFTER = re.compile(rb"""(?:[=!]=|=~|\s=|\s-[efx]|\bEXISTS)\s+["'][^"'\s]*\Z""")
-_IS_TESTED_BEFORE = re.compile(rb"""[^"'\s]*["']\s*(?:(?:not\s+)?in\b|[=!]=)""")
+_IS_TESTED_AFTER = rb"""(?:[=!]=|=~|\s=|\s-[efx]|\bEXISTS)\s+["'][^"'\s]*\Z"""
+_IS_TESTED_BEFORE = rb"""[^"'\s]*["']\s*(?:(?:not\s+)?in\b|[=!]=)"""
 # A flag's value is a target, or something that is replaced by one.
-_VALUE = re.compile(rb"""=(?:\\?["'])?(?:gfx|native|[$@%{<`]|\s*\+)""")
+_VALUE = rb"""=(?:\\?["'])?(?:gfx|native|[$@%{<`]|\s*\+)"""
 
 
 def check(source: Source, project: Project) -> Iterator[Finding]:
-    for rename in hipcc_renames():
+    for rename in hipcc_renames() if source.language is not Language.CPP else ():
         for offset in _places(source, rename.name):
             if _is_passed_on(source, offset, rename) and not _knows_both(source, offset, rename):
                 yield _finding(project, source, offset, rename)
@@ -76,13 +77,13 @@ def _is_passed_on(source: Source, offset: int, rename: HipccRename) -> bool:
     if is_in_a_pattern(source, offset) and not _is_run_by_perl(source, offset):
         return False
     left, right = before(source, offset), after(source, offset + len(rename.name))
-    if rename.name.startswith("-") and not _VALUE.match(right):
+    if rename.name.startswith("-") and not re.match(_VALUE, right):
         return False
     if source.language is Language.CMAKE:
         command = cmake.command_at(source, offset)
         return command is not None and command.name not in cmake.CONDITIONS
     is_assigned = re.match(rb"\s*[\w.]+\s+=\s", left)
-    is_tested = (_IS_TESTED_AFTER.search(left) and not is_assigned) or _IS_TESTED_BEFORE.match(right)
+    is_tested = (re.search(_IS_TESTED_AFTER, left) and not is_assigned) or re.match(_IS_TESTED_BEFORE, right)
     return not is_tested and not re.search(rb"[\w.]\Z", left)
 
 

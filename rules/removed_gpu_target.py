@@ -37,8 +37,8 @@ _TARGETS = (b"gfx940", b"gfx941", b"GFX940")
 TRIGGERS = in_build_code(*_TARGETS) | in_compiler_flags(*_TARGETS)
 
 _BUILD_FILES = ("setup.py", "Presets.json", ".eb")
-_IS_A_TABLE = re.compile(r"(?i)supported|known|valid|allowed|craype")
-_ASKS_THE_COMPILER = re.compile(rb"(?i)rocm_check_target_ids|check_\w*compiler_flag\s*\([^)]*offload-arch")
+_IS_A_TABLE = r"(?i)supported|known|valid|allowed|craype"
+_ASKS_THE_COMPILER = rb"(?i)rocm_check_target_ids|check_\w*compiler_flag\s*\([^)]*offload-arch"
 _OWN_VARIABLE = "It is in a variable of your own: check whether a compiler gets it."
 
 
@@ -65,10 +65,10 @@ def _is_not_built(gpu: NamedGpu) -> bool:
     """True in a table or a pattern, and where the build asks first whether the target is wanted or known."""
     source = gpu.source
     is_asked_for = any(encode(gpu.target.name) in guard.lower() for guard in guard_texts(source, gpu.offset))
-    is_filtered = _ASKS_THE_COMPILER.search(source.data) is not None
+    is_filtered = re.search(_ASKS_THE_COMPILER, source.data) is not None
     return (
         is_asked_for
         or is_filtered
-        or bool(_IS_A_TABLE.search(gpu.holder))
+        or bool(re.search(_IS_A_TABLE, gpu.holder))
         or is_in_a_pattern(source, gpu.offset)
     )

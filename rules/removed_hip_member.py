@@ -34,15 +34,16 @@ lazy from migrator.syntax.preprocessor import code
 
 from ._triggers import in_cpp
 
-TRIGGERS = in_cpp(b"gcnArch")
+_MEMBER = b"gcnArch"
+TRIGGERS = in_cpp(_MEMBER)
 
 
 def check(source: Source, project: Project) -> Iterator[Finding]:
+    # Most files have only the successor, which starts with the old name.
+    if not re.search(rb"%b\b" % _MEMBER, source.data):
+        return
     for member in removals_of_kind(RemovedKind.MEMBER):
         name = encode(member.name)
-        # Most files have only the successor, which starts with the old name.
-        if not re.search(rb"%b\b" % name, source.data) or built_for_amd(project, source).is_ruled_out:
-            continue
         for access in re.finditer(rb"(?:\.|->)\s*(%b)\b(?!\s*\()" % name, code(source)):
             start, end = access.span(1)
             is_kept = is_switched_off(project, source, start, member.removed_in) or is_in_another_branch(
@@ -50,6 +51,8 @@ def check(source: Source, project: Project) -> Iterator[Finding]:
             )
             if is_kept or not _may_be_hips(project, source, access.start(), name):
                 continue
+            if built_for_amd(project, source).is_ruled_out:
+                return
             message = (
                 f"ROCm {member.removed_in.series} removed `{member.name}`, so this does not compile. "
                 f'Read `{member.successor}`, which is a string such as "gfx90a:sramecc+:xnack-".'
