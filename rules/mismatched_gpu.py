@@ -34,7 +34,7 @@ lazy from migrator.kokkos.option_checks import settings_in
 lazy from migrator.syntax import cmake, make, yaml
 lazy from migrator.syntax.dispatch import command_at
 lazy from migrator.syntax.prose import is_in_running_text, is_only_shown
-lazy from migrator.syntax.statements import logical_line
+lazy from migrator.syntax.statements import after, before
 lazy from migrator.syntax.variables import assignments
 
 from ._triggers import ARCH_OPTIONS, outside_cpp
@@ -123,7 +123,7 @@ def _group_at(source: Source, offset: int) -> object:
         ):
             return cmake.branch_at(source, offset)
     elif source.language is Language.MAKE and re.match(
-        _MAKE_SETTER, source.data, logical_line(source, offset).start
+        _MAKE_SETTER, before(source, offset) + after(source, offset)
     ):
         return make.conditionals(source).branch_at(offset)
     elif source.language is Language.YAML:

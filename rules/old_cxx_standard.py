@@ -42,9 +42,10 @@ lazy from migrator.facts.versions.ranges import Basis, KokkosRange
 lazy from migrator.kokkos.build_sites import (
     KOKKOS_FOLDER,
     commands_building_kokkos,
-    commands_finding_kokkos,
     deciding_range,
+    fetches_kokkos,
     kokkos_specs,
+    uses_kokkos,
 )
 lazy from migrator.syntax import cmake
 lazy from migrator.syntax.dispatch import command_at, guard_texts
@@ -194,6 +195,9 @@ def _refused_variable(source: Source, setting: _Standard, found: KokkosRange) ->
 
 def _reach_of_flag(project: Project, source: Source, setting: _Standard) -> _Reach:
     """For a command line or a preset."""
+    around = cmake.command_at(source, setting.start) if source.language is Language.CMAKE else None
+    if around and fetches_kokkos(around):
+        return _Reach.SURELY
     command = source.data[slice(*command_at(source, setting.start))]
     if re.search(_NAMES_AN_INSTALLATION, command):
         return _Reach.OVERRULED
@@ -256,7 +260,7 @@ def _reach_of_command(project: Project, source: Source, setting: _Standard) -> _
     if not is_a_list_file and not entries:
         return _reach_of_module(project, source, scope)
     if not builds:
-        return _Reach.OVERRULED if _uses_kokkos(project, scope) else _Reach.NEVER
+        return _Reach.OVERRULED if uses_kokkos(project, scope) else _Reach.NEVER
     if not entries:
         return _Reach.PERHAPS
     later = [entry for entry in entries if entry.start > setting.start]
@@ -281,12 +285,7 @@ def _reach_of_module(project: Project, source: Source, top: str) -> _Reach:
         return _Reach.NEVER
     if _kokkos_builds(project, top):
         return _Reach.PERHAPS
-    return _Reach.OVERRULED if _uses_kokkos(project, top) else _Reach.NEVER
-
-
-def _uses_kokkos(project: Project, scope: str) -> bool:
-    own = (file for file in cmake_files(project) if not scope or file.path.startswith(f"{scope}/"))
-    return any(commands_finding_kokkos(file) or b"Kokkos::kokkos" in file.data for file in own)
+    return _Reach.OVERRULED if uses_kokkos(project, top) else _Reach.NEVER
 
 
 def _command_reading(source: Source, file: Source) -> cmake.Command | None:

@@ -19,7 +19,7 @@ old macro stops at an `#error` in HIP's headers.
 ## Fix safety
 Renaming a test wakes a dead branch, which may no longer compile, so it is unsafe. With `--to`, it is safe if
 all your pins are older than 6.0, since the branch is still alive there. A flag gets the new macro beside the
-old one. That is safe unless your own code tests the new macro.
+old one. That is safe unless your own code tests the new macro, or the flag is alone in its variable.
 """
 
 import re
@@ -65,6 +65,7 @@ _HIPCONFIG = (b"--cpp_config", b"hipconfig -C")
 _PROVIDERS = (*_HIPCONFIG, b"hip::host", b"hip::device", b"cpp_extension")
 # An option such as `-Xcompiler` takes one word, and so does an item of a YAML list.
 _TAKES_ONE_WORD = rb"""(?:-X\w+|--compiler-options|\A\s*-)[\s"',=]+-D\Z"""
+_ALONE_IN_A_VARIABLE = rb"(?:\w\s*[:?]*=|(?i:set)\s*\(\s*\w+\s)\s*-D\w+(?:=\w*)?\s*(?:\)|#|CACHE\b|\Z)"
 
 
 def check(source: Source, project: Project) -> Iterator[Finding]:
@@ -227,6 +228,8 @@ def _definition_finding(project: Project, source: Source, offset: int, macro: Ro
     if edit is None:
         return finding
     obstacle = obstacle_to_editing(project, source, macro.name) or _test_of(project, macro.successor)
+    if re.search(_ALONE_IN_A_VARIABLE, before(source, offset) + after(source, offset)):
+        obstacle = "the variable holds one word today, and its readers may rely on that"
     fix = Fix((edit,), not obstacle, _comments(source, offset, "Keeps", macro))
     return finding._replace(
         message=f"{message} The fix is unsafe: {obstacle}." if obstacle else message, fix=fix

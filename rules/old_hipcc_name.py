@@ -48,7 +48,7 @@ TRIGGERS = everywhere(b"amdgpu-target", b"hipcc.pl")
 _IS_TESTED_AFTER = rb"""(?:[=!]=|=~|\s=|\s-[efx]|\bEXISTS)\s+["'][^"'\s]*\Z"""
 _IS_TESTED_BEFORE = rb"""[^"'\s]*["']\s*(?:(?:not\s+)?in\b|[=!]=)"""
 # A flag's value is a target, or something that is replaced by one.
-_VALUE = rb"""=(?:\\?["'])?(?:gfx|native|[$@%{<`]|\s*\+)"""
+_VALUE = rb"""=(?:\\?["'])?(?:gfx|native|[$@%{<`]|,\s*\$|\s*\+)"""
 
 
 def check(source: Source, project: Project) -> Iterator[Finding]:

@@ -3,7 +3,7 @@
 ## What it finds
 `Kokkos_ENABLE_HIP=ON`, or a Spack spec with `+rocm`, where every Kokkos in range needs a newer ROCm than any
 that the place meets. A script meets its own pins, and a `CMakeLists.txt` meets all the project's pins.
-With `--to kokkos@X`, each pin that is too old counts, since every build must move.
+With `--to kokkos@X`, `old-pin` reports each pin that is too old.
 
 ## Why it matters
 Kokkos 4 needs ROCm 5.2, and Kokkos 5 needs ROCm 6.2. With an older hipcc, Kokkos refuses to configure.
@@ -44,12 +44,9 @@ TRIGGERS = outside_cpp(b"Kokkos_ENABLE_HIP") | in_build_code(
 def check(source: Source, project: Project) -> Iterator[Finding]:
     settings = project.settings
     pins = [] if settings.to.rocm else pins_in(source)
-    is_given = settings.to.rocm or settings.rocm_version
-    # A script or a site's cache file with no pin of its own may be for a ROCm that the project does not name.
-    meets_all_pins = source.name == "CMakeLists.txt" or (
-        settings.to.kokkos and source.language is Language.CMAKE
-    )
-    if not (pins or is_given or meets_all_pins):
+    is_given = not pins and (settings.to.rocm or settings.rocm_version)
+    # A script or a site's cache file with no pin may be for a ROCm that the project does not name.
+    if not (pins or is_given or source.name == "CMakeLists.txt"):
         return
     sites = [(offset, deciding_range(found)) for offset, found in _hip_builds(project, source)]
     needs = [(offset, found, _needed(found)) for offset, found in sites if found]
@@ -58,16 +55,17 @@ def check(source: Source, project: Project) -> Iterator[Finding]:
     # The pins of a file are not told apart by job, so its most lenient Kokkos decides.
     offset, found, needed = min(needs, key=lambda need: need[2])
     rocm, is_moving = rocm_for(project, source, offset), found.basis is Basis.TARGET
-    if source.language in (Language.DOC, Language.DOCKER):
-        # Such a file may go through several releases, and only the one that is in force counts.
-        pins = [pin for pin in pins if pin.place in rocm.place.split(", ")]
-    if pins and (is_moving or not rocm.value.reaches(needed)):
-        for pin in pins:
-            if not pin.releases.reaches(needed):
-                yield _finding(pin.start, pin.end, found, needed, f"this is {pin.releases.in_words()}")
-    elif not pins and not rocm.value.reaches(needed):
-        has = f"the build uses {rocm.value.in_words()} ({rocm.place})"
-        yield _finding(offset, source.line_end(offset), found, needed, has)
+    if is_moving and not is_given and source.language is not Language.DOC:
+        return  # `old-pin` reports each pin
+    # After a move, the project must still build from the release that the user has given.
+    if rocm.value.reaches(needed) and not (is_moving and is_given and rocm.value.oldest < needed):
+        return
+    message = (
+        f"Kokkos {found.releases[0].series} needs ROCm {needed.series} or later, but the build uses "
+        f"{rocm.value.in_words()} ({rocm.place}); {found.evidence}. Move to a newer ROCm."
+    )
+    in_force = [(pin.start, pin.end) for pin in pins if pin.place in rocm.place.split(", ")]
+    yield Finding(Level.ERROR, *(in_force[0] if in_force else (offset, source.line_end(offset))), message)
 
 
 def _hip_builds(project: Project, source: Source) -> Iterator[tuple[int, KokkosRange]]:
@@ -85,11 +83,3 @@ def _hip_builds(project: Project, source: Source) -> Iterator[tuple[int, KokkosR
 
 def _needed(found: KokkosRange) -> Version:
     return requirements_of(found.releases[0]).rocm or Version(0)
-
-
-def _finding(start: int, end: int, found: KokkosRange, needed: Version, has: str) -> Finding:
-    message = (
-        f"Kokkos {found.releases[0].series} needs ROCm {needed.series} or later, but {has}; "
-        f"{found.evidence}. Move to a newer ROCm."
-    )
-    return Finding(Level.ERROR, start, end, message)

@@ -6,7 +6,7 @@ from typing import Any
 
 from migrator.data.releases import Version
 from migrator.data.rocm_releases import rocm_releases, rocm_version_macros
-from migrator.facts.build_folders import is_in_a_copy
+from migrator.facts.build_folders import is_in_a_copy, uncommented
 from migrator.facts.rocm import doubt_about_release, rocm_for
 from migrator.facts.text_uses import checksum_list_of, depends_on_text
 from migrator.files.everywhere import search_everywhere
@@ -85,7 +85,8 @@ def stands_with(source: Source, offset: int, word: str) -> bool:
     above = source.line_start(max(0, start - 1))
     line_break = source.data.find(b"\n", end)
     below = source.line_end(line_break + 1) if line_break >= 0 else end
-    return source.data.find(encode(word), above, below) >= 0 or is_in_another_branch(source, offset, word)
+    text = source.data if source.language is Language.CPP else uncommented(source)
+    return text.find(encode(word), above, below) >= 0 or is_in_another_branch(source, offset, word)
 
 
 def obstacle_to_editing(project: Project, source: Source, word: str) -> str:

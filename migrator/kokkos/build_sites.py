@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from migrator.facts.text_uses import is_in_a_pattern
+from migrator.facts.versions.cmake_files import cmake_files
 from migrator.facts.versions.fetches import cmake_fetch
 from migrator.facts.versions.moving import after_the_move
 from migrator.facts.versions.ranges import Basis, KokkosRange, at_least
@@ -42,14 +43,20 @@ def deciding_range(found: KokkosRange) -> KokkosRange | None:
 def commands_building_kokkos(project: Project, source: Source) -> list[cmake.Command]:
     """Those that make Kokkos a part of this run of CMake, so that it gets the project's settings."""
     commands = cmake.commands(source, "add_subdirectory", "fetchcontent_makeavailable", "cpmaddpackage")
-    return [command for command in commands if _builds_kokkos(project, source, command)]
+    building = [command for command in commands if _builds_kokkos(project, source, command)]
+    # What is declared here may be made available elsewhere, by a name that is put together.
+    return building or list(filter(fetches_kokkos, cmake.commands(source, "fetchcontent_declare")))
+
+
+def fetches_kokkos(command: cmake.Command) -> bool:
+    fetch = cmake_fetch(command)
+    return fetch is not None and fetch.package == "kokkos"
 
 
 def _builds_kokkos(project: Project, source: Source, command: cmake.Command) -> bool:
     words = [argument.text for argument in command.arguments]
     if command.name == "cpmaddpackage":
-        fetch = cmake_fetch(command)
-        return fetch is not None and fetch.package == "kokkos" and "DOWNLOAD_ONLY" not in words
+        return fetches_kokkos(command) and "DOWNLOAD_ONLY" not in words
     if command.name == "fetchcontent_makeavailable":
         return any(re.fullmatch(KOKKOS_FOLDER, word) for word in words)
     if not words or not re.fullmatch(KOKKOS_FOLDER, posixpath.basename(words[0].rstrip("/"))):
@@ -62,6 +69,18 @@ def _builds_kokkos(project: Project, source: Source, command: cmake.Command) -> 
 def commands_finding_kokkos(source: Source) -> list[cmake.Command]:
     commands = cmake.commands(source, "find_package")
     return [command for command in commands if [word.text for word in command.arguments[:1]] == ["Kokkos"]]
+
+
+@remembered
+def uses_kokkos(project: Project, folder: str) -> bool:
+    """Whether a CMake file in or below this folder finds, builds or links Kokkos."""
+    files = (file for file in cmake_files(project) if not folder or file.path.startswith(f"{folder}/"))
+    return any(
+        b"Kokkos::kokkos" in file.data
+        or commands_finding_kokkos(file)
+        or commands_building_kokkos(project, file)
+        for file in files
+    )
 
 
 def makefile_includes(project: Project, source: Source) -> Iterator[tuple[int, int]]:
