@@ -16,8 +16,9 @@ from migrator.outcome import Mode
 from migrator.registry import known_rules
 from migrator.report import console
 from migrator.report.summary import summarise, summary_lines
-from migrator.report.text import counted, printable, readable
+from migrator.report.text import printable, readable
 from migrator.run import Request, run
+from migrator.wording import counted
 lazy from migrator import installer, kernels
 lazy from migrator.fix.writer import write_file
 lazy from migrator.report.first_settings import render_first_settings

@@ -20,6 +20,7 @@ from migrator.findings import Level
 from migrator.languages import Language, language_by_name
 from migrator.outcome import Mode, shown_path
 from migrator.run import Request, run
+from migrator.wording import counted
 lazy from migrator.checking import ProjectChecker
 lazy from migrator.config.patterns import matches
 lazy from migrator.files.selection import SelectedFiles
@@ -122,5 +123,4 @@ def _settings_before(request: Request, root: str, changes: Sequence[ChangedPath]
 
 def _remark(causes: list[str], dependents: list[str]) -> str:
     cause = f"The change to {' or '.join(causes)}" if len(causes) <= _MOST_NAMED else "This commit"
-    files = "1 other file" if len(dependents) == 1 else f"{len(dependents)} other files"
-    return f"{cause} gives new findings in {files}."
+    return f"{cause} gives new findings in {counted(len(dependents), 'other file')}."

@@ -1,12 +1,14 @@
-"""The manual agrees with the tool. `python -m tests.test_docs` writes the rule reference."""
+"""The manual agrees with the tool. `python -m tests.test_docs` rewrites what is generated."""
 
 import re
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
+from migrator import __version__
 from migrator.registry import all_rules, known_rules
-from tests.cases import migrate
+from tests.manual import with_real_output
 
 ROOT = Path(__file__).parent.parent
 REFERENCE = ROOT / "docs" / "rules.md"
@@ -51,11 +53,23 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[2:] if f"(docs/{page.name})" not in readme] == []
 
 
-def test_the_readme_shows_a_real_fix(tmp_path):
-    shown = re.search(r"(?s)```diff\n(.*?)```", PAGES[0].read_text(encoding="utf-8"))[1]
-    patch = migrate((ROOT / "examples" / "heat").copy(tmp_path / "heat"), "--diff").stdout
-    assert set(shown.splitlines()) <= set(patch.splitlines())
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_each_command_runs_and_prints_what_the_page_shows(page, tmp_path):
+    text = page.read_text(encoding="utf-8")
+    assert text == with_real_output(text, tmp_path), "run `make docs`"
+
+
+def test_a_wrong_output_is_replaced_and_a_wrong_command_fails(tmp_path):
+    shown = "```console\n$ migrate --version\nmigrate 0\n```"
+    assert with_real_output(shown, tmp_path) == shown.replace("migrate 0", f"migrate {__version__}")
+    with pytest.raises(AssertionError, match="No such option"), TemporaryDirectory() as scratch:
+        with_real_output("Run `migrate --mend`.", Path(scratch))
 
 
 if __name__ == "__main__":
     REFERENCE.write_text(reference(), encoding="utf-8")
+    for page in PAGES:
+        with TemporaryDirectory() as scratch:
+            page.write_text(
+                with_real_output(page.read_text(encoding="utf-8"), Path(scratch)), encoding="utf-8"
+            )

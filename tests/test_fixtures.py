@@ -46,6 +46,10 @@ def findings(case, root, *paths):
     return json.loads(run(case, root, "--output-format", "json", *paths).stdout)["findings"]
 
 
+def sentences_in(message):
+    return len(re.findall(r"[.?](?: |$)", re.sub(r"`[^`]*`", "code", message)))
+
+
 def judge(case, root, before):
     for command, wanted in case.get("run", []):
         assert shell(root, command) == wanted, command
@@ -74,6 +78,8 @@ def test_reports_exactly_the_marked_lines(case, tmp_path):
         assert case["level"] in {f["level"] for f in found}
     for word in case.get("says", []):
         assert any(word in f["message"] for f in found), word
+    for finding in found:
+        assert sentences_in(finding["message"]) <= 3, "a message has two sentences, and the next step"
     assert run(case, tmp_path).exit_code == bool(marked(case, FAILS))
     assert snapshot(tmp_path) == before
 

@@ -9,7 +9,7 @@ from migrator.data import rows
 from migrator.findings import Level
 from migrator.linter import Diagnostic
 from migrator.outcome import Mode, Outcome, shown_path
-from migrator.report.text import counted
+from migrator.wording import counted
 
 _MOST_STEPS = 20
 

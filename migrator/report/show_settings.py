@@ -24,7 +24,7 @@ def render_settings(projects: Iterable[SelectedFiles], format: str) -> str:
 def plain_values(settings: Settings) -> dict[str, Any]:
     """Each setting that is no fact, by its key, with the value as TOML and JSON have it."""
     values = {name: value for name, value in settings._asdict().items() if name not in _SHOWN_AS_FACTS}
-    del values["origins"]
+    del values["origins"], values["to"]  # no settings file has these
     values["select"] = ["ALL"] if settings.select is None else sorted(settings.select)
     values["ignore"] = sorted(settings.ignore)
     values["baseline"] = settings.baseline or DEFAULT_NAME

@@ -9,7 +9,8 @@ lazy import shlex
 from migrator.files.folders import is_within
 from migrator.findings import Level
 from migrator.outcome import Mode, Outcome, shown_path
-from migrator.report.text import counted, printable
+from migrator.report.text import printable
+from migrator.wording import counted
 lazy from migrator.report.plan import plan_lines, plan_of
 
 _MOST_LISTED = 10
@@ -132,7 +133,7 @@ def _lines(summary: Summary, folded: Sequence[str]) -> Iterator[str]:
         yield ", and ".join(fixes) + "."
     if summary.held:
         yield f"{counted(sum(summary.held.values()), 'fix is', 'fixes are')} held back:"
-        yield from _listed([f"{number}: {reason}" for reason, number in summary.held.items()])
+        yield from _indented([f"{number}: {reason}" for reason, number in summary.held.items()])
     if folded:
         yield f"{sum(summary.doubts[doubt] for doubt in folded)} notes are folded; --all-notes lists them:"
         yield from (f"  {summary.doubts[doubt]}: {doubt}" for doubt in folded)
@@ -140,7 +141,7 @@ def _lines(summary: Summary, folded: Sequence[str]) -> Iterator[str]:
         yield f"{counted(summary.baselined, 'finding is', 'findings are')} in the baseline."
     if stale := summary.stale_baseline:
         yield f"{counted(len(stale), 'baseline entry is', 'baseline entries are')} stale:"
-        yield from _listed([f"{each['path']}: {each['rule']}" for each in stale])
+        yield from _indented([f"{each['path']}: {each['rule']}" for each in stale])
     if summary.plan:
         yield from plan_lines(summary.plan)
     if summary.files:
@@ -188,7 +189,7 @@ def _cut_short(listed: str, most: int) -> str:
     return f"{', '.join(items[: most - 1])} and {len(items) - most + 1} more"
 
 
-def _listed(items: list[str]) -> Iterator[str]:
+def _indented(items: list[str]) -> Iterator[str]:
     yield from (f"  {item}" for item in items[:_MOST_LISTED])
     if len(items) > _MOST_LISTED:
         yield f"  and {len(items) - _MOST_LISTED} more"

@@ -24,7 +24,3 @@ def printable(text: str) -> str:
 
 def painted(text: str, role: str, colour: bool) -> str:
     return click.style(text, fg=_COLOURS.get(role), bold=True) if colour else text
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number} {noun if number == 1 else plural or noun + 's'}"

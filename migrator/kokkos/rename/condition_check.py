@@ -23,11 +23,11 @@ type Residue = bool | tuple[object, ...]
 
 
 class Difference(Enum):
-    """The only ways in which a rewritten condition may differ."""
+    """The only builds in which a rewritten test may match, though the old one did not."""
 
-    NEWER = "newer AMD GPUs now match too"
-    REVIVED = "a branch that was dead in Kokkos 5.3, or in a Make build of 4.2 or later, comes back to life"
-    NAVI = "gfx1100 counts as NAVI again, as it did before Kokkos 4.5"
+    NEWER = "newer AMD GPUs"
+    NAVI = "gfx1100"  # Kokkos 4.5 stopped counting it as NAVI
+    REVIVED = "builds that no longer define the old macro"
 
 
 @lru_cache(maxsize=256)

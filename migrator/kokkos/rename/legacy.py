@@ -33,7 +33,9 @@ def is_kept_for_old_releases(
 
 
 def held_note(start: int, end: int, old: str, new: str, plan: Plan) -> Finding:
-    message = f"`{old}` is deprecated in favour of `{new}`, but stays for now: {plan.obstacle}. {plan.remedy}"
+    message = (
+        f"`{old}` is deprecated in favour of `{new}`. The fix is held back: {plan.obstacle}. {plan.remedy}"
+    )
     return Finding(Level.NOTE, start, end, message, held=plan.obstacle)
 
 
@@ -89,8 +91,8 @@ def consequence(old: str, found: KokkosRange, system: BuildSystem = BuildSystem.
 
 def cache_advice(keyword: str) -> str:
     return (
-        f"An existing build folder still has {ARCH}{keyword} in its cache, and Kokkos then refuses to "
-        f"configure: pass -U{ARCH}{keyword} once, or use a fresh folder."
+        f"Kokkos refuses to configure a build folder that still has {ARCH}{keyword} in its cache. "
+        f"Pass -U{ARCH}{keyword} once, or use a fresh folder."
     )
 
 

@@ -11,7 +11,6 @@ from migrator.data.macros import (
     ANY_AMD_GPU,
     FIRST_WITHOUT_LEGACY_MACROS,
     MACRO,
-    RENAME,
     family_macros,
     successors,
 )
@@ -41,6 +40,7 @@ from migrator.syntax import preprocessor
 from migrator.syntax.conditions import condition
 from migrator.syntax.prose import is_prose
 from migrator.syntax.statements import after, before
+from migrator.wording import listed
 
 RULES = ("legacy-arch-macro", "legacy-family-macro")
 # The prefix alone, unless it is only read, as in `if(KOKKOS_ARCH_${name})`.
@@ -74,22 +74,17 @@ def _selected_macros(project: Project) -> frozenset[str]:
 
 def _finding(source: Source, test: MacroTest, rewrite: ConditionRewrite, plan: Plan) -> Finding:
     old, (start, end) = test.leaf.name, name_span(source, test.leaf)
-    is_gone = (test.found.pinned or test.found).releases[
-        0
-    ] >= FIRST_WITHOUT_LEGACY_MACROS and not test.is_redundant
+    oldest = (test.found.pinned or test.found).releases[0]
+    is_gone = oldest >= FIRST_WITHOUT_LEGACY_MACROS and not test.is_redundant
     level = Level.ERROR if is_gone else Level.WARNING
     if plan.fix is None:
-        note = held_note(
-            start, end, old, ANY_AMD_GPU if ANY_AMD_GPU in test.wanted else successors()[old][0], plan
-        )
+        new = ANY_AMD_GPU if old in family_macros() else successors()[old][0]
+        note = held_note(start, end, old, new, plan)
         return note._replace(level=level) if is_gone else note
-    message = (
-        f"`{old}` is deprecated since Kokkos {RENAME.series}, and is never defined from "
-        f"{FIRST_WITHOUT_LEGACY_MACROS.series} on. {_advice(test)}"
-    )
+    message = f"`{old}` is deprecated: Kokkos {FIRST_WITHOUT_LEGACY_MACROS.series} and later never define it."
     if rewrite.changes:
-        message += f" After the fix, {'; '.join(change.value for change in rewrite.changes)}."
-    return Finding(level, start, end, message, plan.fix, advice=test.found.advice)
+        message += f" The new test also matches {listed([change.value for change in rewrite.changes])}."
+    return Finding(level, start, end, f"{message} {_advice(test)}", plan.fix, advice=test.found.advice)
 
 
 def _advice(test: MacroTest) -> str:
@@ -98,7 +93,11 @@ def _advice(test: MacroTest) -> str:
         return "Drop it: the rest of the condition covers its GPUs."
     if test.other_handling:
         return f"Test {new}, or `{ANY_AMD_GPU}` if newer GPUs belong here and not at {test.other_handling}."
-    return f"Test {new} too: {test.found.evidence}." if test.leaf.name in test.wanted else f"Test {new}."
+    return (
+        f"Test {new} beside it, since {test.found.evidence}."
+        if test.leaf.name in test.wanted
+        else f"Test {new}."
+    )
 
 
 @remembered

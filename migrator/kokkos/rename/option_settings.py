@@ -105,7 +105,7 @@ def _parts(project: Project, setting: Setting) -> Iterator[Plan]:
     if met[0][0].basis is Basis.ASSUMED and (other := _alternative_with_new_name(project, mention, new)):
         yield hold(
             f"{other.cite()} gives the new name in another branch, so this one may serve an older Kokkos",
-            f"Pass --kokkos-version {ASSUMED_OLDEST.series} if no build needs it, to release the fix.",
+            f"If no build needs an older one, pass --kokkos-version {ASSUMED_OLDEST.series}.",
         )
     if use:
         yield from _for_option(project, use, met[0][0])

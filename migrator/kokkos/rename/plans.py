@@ -11,7 +11,7 @@ from migrator.findings import Edit, Fix
 from migrator.source import Source
 from migrator.suppression import suppressions
 
-_TAKE_BOTH = "Make that line work with both names to release the fix."
+_TAKE_BOTH = "Make that line work with both names."
 
 
 class Plan(NamedTuple):
