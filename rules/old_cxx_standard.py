@@ -50,6 +50,7 @@ lazy from migrator.kokkos.build_sites import (
 lazy from migrator.syntax import cmake
 lazy from migrator.syntax.dispatch import command_at, guard_texts
 lazy from migrator.syntax.prose import is_in_running_text, is_only_shown
+lazy from migrator.syntax.variables import assignments
 
 from ._triggers import outside_cpp
 
@@ -139,7 +140,12 @@ def _standards(source: Source) -> list[_Standard]:
 
 
 def _years(source: Source, written: str, offset: int) -> list[int]:
-    values = expand(written, lambda name: values_at(source, name, offset))
+    def lookup(name: str) -> list[str]:
+        if written.startswith("${{"):  # each entry of a CI matrix is a job
+            return [value for assignment in assignments(source, name) for value in assignment.values]
+        return values_at(source, name, offset)
+
+    values = expand(written, lookup)
     return [int(value) for value in values if re.fullmatch(r"[0-9]{2}", value)]
 
 

@@ -43,7 +43,17 @@ lazy from migrator.kokkos.build_sites import uses_kokkos
 from ._triggers import outside_cpp
 
 TRIGGERS = outside_cpp(
-    b"kokkos", b"Kokkos", b"KOKKOS", b"rocm", b"ROCM", b"ROCm", b"radeon.com", b"amd/", b"hip@"
+    b"kokkos",
+    b"Kokkos",
+    b"KOKKOS",
+    b"rocm",
+    b"ROCM",
+    b"ROCm",
+    b"radeon.com",
+    b"amd/",
+    b"hip@",
+    b"hip_ver",
+    b"HIP_VER",
 )
 
 

@@ -12,6 +12,9 @@ from migrator.data import rows
 from migrator.data.gpus import gpus
 from migrator.data.options import ARCH, make_keywords, options
 from migrator.data.releases import named, releases, version
+from migrator.data.requirements import requirements_of
+from migrator.data.rocm_releases import RemovedKind, hipcc_renames, removals_of_kind, rocm_releases
+from migrator.registry import all_rules
 
 
 def test_every_version_in_a_table_is_a_release():
@@ -32,6 +35,34 @@ def test_a_successor_exists_once_its_option_is_gone():
     replaced = [option for option in options().values() if option.successor]
     assert replaced
     assert all(options()[option.successor.upper()].exists_in(option.removed_in) for option in replaced)
+
+
+def test_the_requirements_name_releases_and_never_fall():
+    table = [requirements_of(release) for release in releases()]
+    assert {row.since for row in table} == {version(row["since"]) for row in rows("requirements")}
+    assert {row.rocm for row in table} - {None} <= set(rocm_releases())
+    assert [row.cxx_standard for row in table] == sorted(row.cxx_standard for row in table)
+
+
+def test_every_make_setting_maps_to_an_option():
+    named = {setting.partition("=")[0] for row in rows("make_settings") for setting in row["cmake"].split()}
+    assert named
+    assert named <= {option.name for option in options().values()}
+
+
+@pytest.mark.parametrize(
+    ("rule", "names"),
+    [
+        ("old-hip-macro", [macro.name for macro in removals_of_kind(RemovedKind.PLATFORM)]),
+        ("removed-hip-member", [member.name for member in removals_of_kind(RemovedKind.MEMBER)]),
+        ("removed-gpu-target", [target.name for target in removals_of_kind(RemovedKind.TARGET)]),
+        ("old-hipcc-name", [rename.name for rename in hipcc_renames()]),
+    ],
+)
+def test_every_old_rocm_name_has_a_trigger(rule, names):
+    triggers = {word.decode() for words in all_rules()[rule].triggers.values() for word in words}
+    assert names
+    assert [name for name in names if not any(word in name for word in triggers)] == []
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,10 @@ lazy from migrator.syntax import cmake
 lazy from migrator.syntax.prose import is_only_shown
 lazy from migrator.syntax.spack_spec import specs_in
 
-_SEARCHED = (b"rocm", b"ROCM", b"ROCm", b"radeon.com", b"amd/", b"amd-mixed/", b"hip@", b"hip @", b"-amdgpu@")
+_SEARCHED = (
+    *(b"rocm", b"ROCM", b"ROCm", b"radeon.com", b"amd/", b"amd-mixed/"),
+    *(b"hip@", b"hip @", b"-amdgpu@", b"hip_ver", b"HIP_VER"),
+)
 _SPACK_PACKAGES = ("hip", "rocm-core", "llvm-amdgpu")
 
 _LATEST = Version(9999)
@@ -35,8 +38,8 @@ _PINS = tuple(
 )
 # In CMake and Python, such a variable holds what was detected, or a fallback, and chooses nothing.
 _VARIABLE = re.compile(
-    rb"""(?i:rocm[_-]?(?:ver|vers|versions?|release|tag))\b[ \t"']*+(?::-|[:?]?=(?!=)|:)?[\s"'\[(-]*%b"""
-    % _NUMBER
+    rb"""(?i:(?:rocm|hip(?<![a-z]hip))[_-]?(?:ver|vers|versions?|release|tag))\b"""
+    rb"""[ \t"']*+(?::-|[:?]?=(?!=)|:)?[\s"'\[(-]*%b""" % _NUMBER
 )
 _NAMES_A_BOUND = re.compile(rb"(?i)(?:min|max|required|least)\w*\Z")
 _CONDITION = re.compile(rb"[ \t]*(?:- +)?(?:if|elif|ifn?eq|else if\w*)\b")

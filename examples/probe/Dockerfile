@@ -1,0 +1,1 @@
+FROM rocm/dev-ubuntu-22.04:5.7

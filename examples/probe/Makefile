@@ -1,0 +1,2 @@
+probe.o: probe.hip
+	hipcc --amdgpu-target=gfx90a,gfx940 -c probe.hip
