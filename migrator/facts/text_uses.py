@@ -74,8 +74,15 @@ def _checksum_lists(project: Project) -> list[Source]:
 
 def is_read_as_data(project: Project, source: Source) -> bool:
     """Whether a script reads this file's text, so that one more line in it could change the result."""
-    return any(
+    own_name = [(source, name.start()) for name in re.finditer(rb"\$\{?(?:0|BASH_SOURCE)", source.data)]
+    return _is_a_list_of_values(source) or any(
         re.search(_READS_A_FILE, before(reader, offset))
         and not reader.data.startswith((b"make ", b"build"), offset)
-        for reader, offset in places_that_name(project, source)
+        for reader, offset in (*own_name, *places_that_name(project, source))
     )
+
+
+def _is_a_list_of_values(source: Source) -> bool:
+    """True for a file of `NAME=value` lines in a subfolder, which a script may list and read as data."""
+    is_a_fragment = "/" in source.path and not source.name.startswith("Makefile")
+    return is_a_fragment and all(re.match(rb"\w+ ?=|\s*$", line) for line in source.data.splitlines())

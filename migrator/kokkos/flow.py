@@ -190,7 +190,7 @@ def _reads_by_other_programs(source: Source, variable: Variable) -> list[Referen
     name = re.escape(encode(variable.name))
     forms = (
         [rb"@%b@|\$[{(]?%b\b|#cmakedefine\w* +%b\b" % (name, name, name)]
-        if source.name.endswith(_TEMPLATES)
+        if source.name.endswith(_TEMPLATES) or _may_be_exported(variable)
         else []
     )
     if variable.source.language is not Language.CMAKE:
@@ -199,6 +199,10 @@ def _reads_by_other_programs(source: Source, variable: Variable) -> list[Referen
         forms.append(rb"""["']%b["']""" % name)
     found = re.finditer(b"|".join(forms), source.data) if forms else ()
     return [Reference(*each.span(), is_changed=True) for each in found]
+
+
+def _may_be_exported(variable: Variable) -> bool:
+    return variable.name.isupper() and variable.source.language is not Language.CMAKE
 
 
 def _sees(reader: Source, variable: Variable) -> bool:

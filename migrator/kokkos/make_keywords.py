@@ -86,7 +86,7 @@ def _is_suspect(project: Project, source: Source, name: Name) -> bool:
 def _written(source: Source) -> Iterator[Name]:
     for opener in re.finditer(rb"(?:KOKKOS_ARCH[ \t]*[:?+]*|--arch)=", source.data):
         left = before(source, opener.start())
-        is_whole = opener[0].startswith(b"-") or not re.search(rb"\w$", left)
+        is_whole = opener[0].startswith(b"-") or not re.search(rb"[\w$]$", left)
         if not is_whole or in_comment(source, opener.start()) or is_in_a_pattern(source, opener.start()):
             continue
         # The value of a Make assignment is the rest of the line. Anywhere else, it is one word.

@@ -16,8 +16,10 @@ from migrator.syntax.statements import before
 # Files in these languages run from top to bottom.
 IN_SEQUENCE = (Language.SHELL, Language.DOCKER, Language.DOC)
 
+# An option, a folder or a variable must follow CMake's name, since lists of packages to install have it too.
 _RUNS_A_BUILD = (
-    rb"""(?<![\w.-])(?:cmake3?\}?(?:\s++|["'],\s*+)(?!--(?:build|install|version)|-[EP]\b|[<>=(])"""
+    rb"""(?<![\w.-])(?:cmake3?\}?(?:["'],(?!\s*["']--(?:build|install|version))|[\s\\]++(?:-[BCDGSUW]|--(?:preset|fresh))"""
+    rb"""|[ \t]++"?(?:[$.~]|\w*/))"""
     rb"|g?make\s[^\n]*=|generate_makefile)"
 )
 

@@ -36,7 +36,8 @@ def signs_reaching(
         if not (sign.is_hint and settles_hints) and _reaches_within(project, sign, source, offset, is_pinned)
     ]
     if not is_pinned and not settles_hints:
-        own += signs_in_instructions(project, source)
+        told = signs_in_instructions(project, source)
+        own += [sign for sign in told if not sign.is_hint or found.basis is Basis.ASSUMED]
     return own + elsewhere
 
 

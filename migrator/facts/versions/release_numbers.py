@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from migrator.data.releases import releases, releases_by_commit
+from migrator.data.releases import releases, releases_by_commit, version
 from migrator.facts.versions.ranges import ASSUMED_OLDEST
 from migrator.languages import Language
 from migrator.search import search_for
@@ -71,7 +71,14 @@ def numbers_in(source: Source) -> Iterator[Number]:
 def _number(source: Source, start: int, end: int, package: str) -> Iterator[Number]:
     text = source.text(start, end)
     if package in PACKAGES and (release := text if len(text) == 40 else _release(package, text)):
-        yield Number(start, package, release)
+        is_excluded = package == "kokkos" and re.search(rb"< ?$", before(source, start)) is not None
+        yield Number(start, package, _release_before(release) if is_excluded else release)
+
+
+def _release_before(text: str) -> str:
+    """The newest release that `< text` allows."""
+    earlier = [each for each in releases() if text[1:2] == "." and each < version(text)]
+    return earlier[-1].series if earlier else text
 
 
 def _release(package: str, text: str) -> str:
@@ -151,7 +158,7 @@ def _owner_of_number(source: Source, start: int, end: int) -> str:
         return owner
     # An address later in the command names what is fetched.
     if address := re.search(rb"(?:://|\w@)\S+", re.split(rb"&&|[;|]", after(source, end))[0]):
-        return _owner(address[0])
+        return _owner(re.sub(rb"\$\W?\w+", b"", address[0]))
     nearby = re.compile(_PACKAGE).search(source.data, *_lines_around(source, start))
     return nearby[1].decode().lower() if nearby else package_of_path(source)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from migrator.errors import MigrateError
 from migrator.facts.versions import pins
+from migrator.facts.versions.cpp_checks import files_about_versions, version_checks
 from migrator.facts.versions.ranges import ASSUMED_OLDEST, Basis, KokkosRange
 from migrator.facts.versions.refs import range_of
 from migrator.facts.versions.release_numbers import (
@@ -81,9 +82,8 @@ def project_signs(project: Project) -> list[Sign]:
             signs += _hints(source, carried_numbers(source, carriers))
     # A submodule's lower bounds and other hints say nothing about this project.
     signs = [sign for sign in signs if not sign.is_hint or sign.source.path in _tracked(project)]
-    return [sign for sign in _one_per_line(signs) if not sign.is_prose] + list(
-        _of_archives_and_links(project)
-    )
+    signs = [sign for sign in _one_per_line(signs) if not sign.is_prose]
+    return [*signs, *_of_archives_and_links(project), *_of_cpp(project)]
 
 
 @remembered
@@ -134,6 +134,20 @@ def _of_archives_and_links(project: Project) -> Iterator[Sign]:
                 yield from _in_name(Source(path, b"", Language.TEXT), name)
 
 
+def _of_cpp(project: Project) -> Iterator[Sign]:
+    """Code that refuses every newer Kokkos, and the version of the LAMMPS that the project is a copy of."""
+    for source in files_about_versions(project):
+        for offset, passing in version_checks(project, source):
+            if passing and passing[-1] < ASSUMED_OLDEST:
+                evidence = f"{source.cite(offset)} refuses every Kokkos after {passing[-1]}"
+                yield Sign(source, offset, KokkosRange(passing, Basis.HINT, evidence))
+        for definition in re.finditer(rb"#define LAMMPS_VERSION .*", source.data):
+            yield from _hints(
+                source,
+                (each for each in numbers_in(source) if definition.start() <= each.start < definition.end()),
+            )
+
+
 def _in_name(source: Source, name: str) -> Iterator[Sign]:
     for number in numbers_in(Source("", encode(name), Language.TEXT)):
         if found := _old_release(number, f"the path {name}"):
@@ -143,7 +157,7 @@ def _in_name(source: Source, name: str) -> Iterator[Sign]:
 def _may_pin(project: Project, source: Source) -> bool:
     if is_prose_file(source.path, source.language) or is_patch(source.path, source.data):
         return False
-    if re.search(r"(?i)history|licen[cs]e|copy(?:right|ing)|notice|citation", source.name):
+    if re.search(r"(?i)^log\.|history|licen[cs]e|copy(?:right|ing)|notice|citation", source.name):
         return False
     return source.path in _tracked(project) or source.language in (Language.CMAKE, Language.JSON)
 

@@ -38,6 +38,9 @@ def define_both(definition: Definition) -> Fix | None:
         definition
     ):
         return None
+    # `pop_macro` would restore only the old name.
+    if re.search(rb'push_macro\s*\(\s*"%b"' % definition.name.encode(), source.data):
+        return None
     if new and definition.flag:
         edits = (twin,) if (twin := add_twin(definition.flag, new)) else None
     elif new and definition.directive:

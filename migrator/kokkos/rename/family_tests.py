@@ -54,11 +54,19 @@ def _after_tests_of(project: Project, macros: tuple[bytes, ...]) -> str:
 
 
 def _later_branch(source: Source, branch: Branch[Directive], macro: str) -> str:
-    """A branch after this one that tests something else, and is not for another vendor."""
+    """A branch after this one that AMD GPUs may take, or a test for them inside a branch."""
     for other in dropwhile(lambda each: each is not branch, branch.chain()):
         if not (other.is_else or macro in _tested_by(source, other) or _is_for_another_vendor(source, other)):
             return source.cite(other.opener.start)
+        if place := _test_for_amd_inside(source, other):
+            return place
     return ""
+
+
+def _test_for_amd_inside(source: Source, branch: Branch[Directive]) -> str:
+    nested = re.compile(rb"(?m)^[ \t]*#\s*(?:el)?if.*(?:HIP|ROCM|AMDG|(?i:gfx))")
+    test = nested.search(preprocessor.code(source), branch.opener.end, branch.end)
+    return source.cite(test.end()) if test else ""
 
 
 def _tested_by(source: Source, branch: Branch[Directive]) -> set[str]:
@@ -81,6 +89,8 @@ def _in_chain(source: Source, first: Branch[Directive]) -> str:
     for other in dropwhile(lambda each: not _is_a_pair(source, each), first.chain()):
         if not other.is_else and not _is_a_pair(source, other) and not _is_for_another_vendor(source, other):
             return source.cite(other.opener.start)
+        if other.is_else and (place := _test_for_amd_inside(source, other)):
+            return place
     start, end = first.opener.start, [*first.chain()][-1].end
     return next(
         (

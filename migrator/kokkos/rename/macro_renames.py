@@ -44,7 +44,7 @@ from migrator.wording import listed
 
 RULES = ("legacy-arch-macro", "legacy-family-macro")
 # The prefix alone, unless it is only read, as in `if(KOKKOS_ARCH_${name})`.
-_ASSEMBLED = rb"(?<![({])(?<!NOT )(?<!DEFINED )KOKKOS_ARCH_(?![\w*<.\[])"
+_ASSEMBLED = rb"(?<![({])(?<!NOT )(?<!DEFINED )KOKKOS_ARCH_(?:(?![\w*<.\[])|(?:VEGA|NAVI)\w*(?=[$%{@]))"
 _NO_CPP_FILE = rb"CMakeCache|Makefile|Kokkos_ARCH|KOKKOS_ARCH(?!_)|\.(?:log|sh|cmake|mk|json|ya?ml)\b"
 
 

@@ -20,7 +20,8 @@ _MENTION = (
     rb"(?P<old>(?:VEGA|NAVI|(?<![A-Za-z])(?i:vega|navi))(?:\d[0-9A-Za-z]{0,3})?)(?![A-Za-z0-9])"
     rb"|(?P<new>(?:AMD_)?GFX[0-9A-Z]*|AMD_)(?!\w)"
     # The end of VEGA90A, and a wildcard that takes an old name but no new one.
-    rb"|(?<!\w)(?P<end>90A)(?!\w)|(?P<wildcard>(?<![A-Za-z])ARCH_(?:[\\(]*\[[^\]_\n]*\]|[VN][A-Z]{0,2}[*.]))"
+    rb"|(?<!\w)(?P<end>90A)(?!\w)|(?P<wildcard>(?<![A-Za-z])ARCH_(?:[\\(]*\[[^\]_\n]*\]|[VN][A-Z]{0,2}[*.%]"
+    rb"""|(?=[^\n]{0,200}(?:-[dF] ?|split\()["']?_)))"""  # the name is cut at its underscores
 )
 
 

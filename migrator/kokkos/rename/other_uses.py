@@ -64,8 +64,13 @@ def other_use(project: Project, mention: Mention, keyword: str) -> OtherUse:
         return _of_comparison(project, mention, test, keyword)
     name = name_at(source, mention.start)
     if name and name.keyword == (keyword if mention.kind == "old" else renames()[keyword]):
-        return _of_option(mention, use_of(source, name), keyword)
-    return OtherUse(mention, _of_word(project, mention, keyword) if mention.kind == "old" else NO_CHANGE)
+        found = _of_option(mention, use_of(source, name), keyword)
+    else:
+        found = OtherUse(mention, _of_word(project, mention, keyword) if mention.kind == "old" else NO_CHANGE)
+    # `-U` clears what an earlier run left in the build folder, and that run may be any script's.
+    if found.plan.fix is None and re.search(rb"""\s-U ?["']?[\w*]*$""", before(source, mention.start)):
+        return found._replace(reads_text=True)
+    return found
 
 
 def _is_another_vega(mention: Mention) -> bool:
