@@ -20,6 +20,7 @@ FetchContent_MakeAvailable(Kokkos)
 Unsafe, since the setting also applies to your own code and needs a compiler that has the new standard.
 """
 
+import math
 import posixpath
 import re
 from collections.abc import Iterator
@@ -92,7 +93,7 @@ class _Standard(NamedTuple):
     is_a_command: bool  # CMake's `set`
 
     def is_older_than(self, standard: int) -> bool:
-        return any(year < standard or year == 98 for year in self.years)
+        return any(_rank(year) < standard for year in self.years)
 
 
 def check(source: Source, project: Project) -> Iterator[Finding]:
@@ -255,10 +256,9 @@ def _reach_of_command(project: Project, source: Source, setting: _Standard) -> _
     scope = folder if is_a_list_file else project_folder(project, folder)
     builds = _kokkos_builds(project, scope)
     files = (source, *(file for file, _ in builds))
-    others = (other for file in files for other in _standards(file) if other.name == setting.name)
     # A project that also sets a newer standard chooses between the two, as by `if(USE_KOKKOS)`.
-    if any(
-        other.is_a_command and other.years != setting.years and _is_newer(other, setting) for other in others
+    if setting.name != _KOKKOS_VARIABLE and any(
+        _newest_set_in(file) > _rank(max(setting.years)) for file in files
     ):
         return _Reach.NEVER
     ways = (command if file is source else _command_reading(source, file) for file, command in builds)
@@ -275,9 +275,16 @@ def _reach_of_command(project: Project, source: Source, setting: _Standard) -> _
     return _Reach.SURELY if any(_is_in_force(source, setting, entry) for entry in later) else _Reach.PERHAPS
 
 
-def _is_newer(other: _Standard, setting: _Standard) -> bool:
-    """A value that is not known may be."""
-    return not other.years or max(other.years) % 98 > max(setting.years, default=0) % 98
+@remembered
+def _newest_set_in(source: Source) -> float:
+    """The rank of the newest standard that a `set` gives. A value that is not known may be any."""
+    commands = (setting for setting in _standards(source) if setting.is_a_command)
+    return max((max(map(_rank, setting.years), default=math.inf) for setting in commands), default=0)
+
+
+def _rank(year: int) -> int:
+    """C++98 comes before C++11."""
+    return 0 if year == 98 else year
 
 
 def _reach_of_module(project: Project, source: Source, top: str) -> _Reach:

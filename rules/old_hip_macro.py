@@ -120,6 +120,7 @@ def _macros_on_platform(macro: RocmRemoval) -> dict[str, int]:
     return dict.fromkeys(undefined, 0) | dict.fromkeys(defined, 1)
 
 
+@remembered
 def _is_defined(project: Project, source: Source, macro: RocmRemoval) -> bool:
     """Whether the file's build keeps the old macro alive. `hipconfig --cpp_config` still prints it."""
     definers = (*_files_defining(project, macro.name, True), *_build_files_with(project, _HIPCONFIG))
@@ -134,6 +135,7 @@ def _files_defining(project: Project, name: str, in_cpp: bool) -> list[Source]:
     ]
 
 
+@remembered
 def _has_definition(source: Source, name: str) -> bool:
     return any(_defines(source, offset) for offset in _places(source, name))
 
@@ -208,12 +210,16 @@ def _is_a_lone_definition(project: Project, source: Source, offset: int, macro: 
         return False
     if is_switched_off(project, source, offset, macro.removed_in):
         return False
+    return not _gets_the_successor(project, source, macro)
+
+
+@remembered
+def _gets_the_successor(project: Project, source: Source, macro: RocmRemoval) -> bool:
     if _has_definition(source, macro.successor) or any(word in source.data for word in _PROVIDERS):
-        return False
+        return True
     is_served = partial(_serves, project, source=source)
-    return not (
-        any(map(is_served, _build_files_with(project, _PROVIDERS)))
-        or any(map(is_served, _files_defining(project, macro.successor, False)))
+    return any(map(is_served, _build_files_with(project, _PROVIDERS))) or any(
+        map(is_served, _files_defining(project, macro.successor, False))
     )
 
 

@@ -46,6 +46,8 @@ def check(source: Source, project: Project) -> Iterator[Finding]:
     # Other programs and data files name GPUs in tables of tests and of tuning results.
     if source.language in (Language.PYTHON, Language.JSON) and not source.name.endswith(_BUILD_FILES):
         return
+    if re.search(_ASKS_THE_COMPILER, source.data):
+        return
     removed = {target.name: target for target in removals_of_kind(RemovedKind.TARGET)}
     for gpu in named_gpus(source):
         target = removed.get(gpu.target.name)
@@ -62,13 +64,7 @@ def check(source: Source, project: Project) -> Iterator[Finding]:
 
 
 def _is_not_built(gpu: NamedGpu) -> bool:
-    """True in a table or a pattern, and where the build asks first whether the target is wanted or known."""
+    """True in a table or a pattern, and where the build asks first whether the target is wanted."""
     source = gpu.source
     is_asked_for = any(encode(gpu.target.name) in guard.lower() for guard in guard_texts(source, gpu.offset))
-    is_filtered = re.search(_ASKS_THE_COMPILER, source.data) is not None
-    return (
-        is_asked_for
-        or is_filtered
-        or bool(re.search(_IS_A_TABLE, gpu.holder))
-        or is_in_a_pattern(source, gpu.offset)
-    )
+    return is_asked_for or bool(re.search(_IS_A_TABLE, gpu.holder)) or is_in_a_pattern(source, gpu.offset)

@@ -37,6 +37,8 @@ from ._triggers import in_cpp
 _MEMBER = b"gcnArch"
 TRIGGERS = in_cpp(_MEMBER)
 
+_REACH = 20_000  # bytes between a declaration and a use
+
 
 def check(source: Source, project: Project) -> Iterator[Finding]:
     # Most files have only the successor, which starts with the old name.
@@ -63,12 +65,12 @@ def check(source: Source, project: Project) -> Iterator[Finding]:
 
 def _may_be_hips(project: Project, source: Source, dot: int, member: bytes) -> bool:
     """Whether the object before the dot is HIP's: it is declared so, or no other type has the member."""
-    text = code(source)
-    if owner := re.search(rb"(\w+)(?:\[[^\[\]]*\])?\s*\Z", text[max(0, dot - 80) : dot]):
-        declarations = re.findall(rb"(\w+)(?:\s+const)?[\s&*]+%b\s*[;,)={\[]" % owner[1], text[:dot])
-        if declarations[-1:] == [b"hipDeviceProp_t"]:
-            return True
-    return not _is_declared(project, member)
+    if not _is_declared(project, member):
+        return True
+    text = code(source)[max(0, dot - _REACH) : dot]
+    owner = re.search(rb"(\w+)(?:\[[^\[\]]*\])?\s*\Z", text[-80:])
+    types = re.findall(rb"\b(\w+)(?:\s+const)?[\s&*]+%b\s*[;,)={\[]" % owner[1], text) if owner else []
+    return types[-1:] == [b"hipDeviceProp_t"]
 
 
 @remembered

@@ -66,8 +66,7 @@ class NamedGpu(NamedTuple):
         """False for a variable of the project's own, which the build may filter or ignore."""
         if self.is_for_kokkos or re.fullmatch(READ_BY_TOOLS, self.holder):
             return True
-        passed_on = rf"""(?<![\w-])(?:{READ_BY_TOOLS})(?::[A-Z]+)?[ \t="']+\$[{{(]?{self.holder}\b"""
-        return re.search(passed_on.encode(), uncommented(self.source)) is not None
+        return self.holder.encode() in _passed_to_tools(self.source)
 
 
 @remembered
@@ -177,6 +176,12 @@ def _holder(source: Source, offset: int) -> bytes:
 def _passed_to_the_compiler(source: Source) -> list[bytes]:
     """A variable in `--offload-arch=$(CARD)` holds targets, whatever its name."""
     return re.findall(rb"""-(?:offload-arch|amdgpu-target)=["']?\$[{(]?(\w+)""", uncommented(source))
+
+
+@remembered
+def _passed_to_tools(source: Source) -> frozenset[bytes]:
+    passed_on = rf"""(?<![\w-])(?:{READ_BY_TOOLS})(?::[A-Z]+)?[ \t="']+\$[{{(]?(\w+)"""
+    return frozenset(re.findall(passed_on.encode(), uncommented(source)))
 
 
 def _in_kokkos_options(source: Source) -> Iterator[NamedGpu]:

@@ -17,6 +17,7 @@ _LINE = re.compile(
 _INNERMOST = re.compile(r"\$(?:\(([^()$]*)\)|\{([^{}$]*)\})")
 _HIDDEN_COMMA = "\0"  # a comma that a variable brings in does not part the arguments of a function
 _MOST_STEPS = 200  # a variable may refer to itself
+_LONGEST = 4000  # characters; a value may double with each assignment
 _DEEPEST_INCLUDE = 4
 
 
@@ -80,7 +81,7 @@ class MakeValues:
             if reference is None:
                 return None if "$" in text else text
             value = self._result(reference[1] or reference[2] or "")
-            if value is None:
+            if value is None or len(text) + len(value) > _LONGEST:
                 return None
             text = text[: reference.start()] + value + text[reference.end() :]
         return None
