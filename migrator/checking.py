@@ -20,15 +20,15 @@ class ProjectChecker:
     def __init__(self, selected: SelectedFiles, baseline: Baseline | None, will_write: bool) -> None:
         self.failures: dict[str, str] = {}  # by path
         self.unwritable: dict[str, str] = {}
-        self._linter = Linter(selected_rules(selected.project.settings))
+        self.linter = Linter(selected_rules(selected.project.settings))
         self._selected = selected
         self._baseline = baseline
         self._will_write = will_write
 
     def check(self, project: Project, paths: Iterable[str]) -> list[Diagnostic]:
         # All are searched first, so that a rule's questions about the project need not read them again.
-        hits = dict(self._for_each(sorted(paths), partial(self._linter.triggers_in, project)))
-        checked = self._for_each(list(hits), lambda path: self._linter.check(project, path, hits[path]))
+        hits = dict(self._for_each(sorted(paths), partial(self.linter.triggers_in, project)))
+        checked = self._for_each(list(hits), lambda path: self.linter.check(project, path, hits[path]))
         diagnostics: list[Diagnostic] = []
         in_baseline: list[Diagnostic] = []
         for path, found in checked:

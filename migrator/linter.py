@@ -30,6 +30,7 @@ class Linter:
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._rules = rules
         self._words: dict[Language | None, Words] = {}
+        self._to_preview: dict[tuple[str, str], Rule] = {}  # by path and rule, where a trigger was found
 
     def triggers_in(self, project: Project, path: str) -> set[bytes]:
         language = language_by_name(path)
@@ -72,14 +73,25 @@ class Linter:
         used: set[Suppression] = set()
         for rule in rules:
             if not found.isdisjoint(rule.triggers.get(source.language, ())):
+                if rule.preview:
+                    self._to_preview[source.path, rule.name] = rule
                 for finding in rule.check(source, project):
                     if covering := comments.covering(rule.name, finding.start):
                         used.update(covering)
                     else:
                         diagnostics.append(Diagnostic(rule.name, source, finding))
         if UNUSED_SUPPRESSION in rules:
-            diagnostics += _unused(source, [each for each in comments.all if each not in used], rules)
+            # A suppression may be there for a finding that only `--to` gives.
+            ran = [rule for rule in rules if project.settings.to.kokkos or not rule.preview]
+            diagnostics += _unused(source, [each for each in comments.all if each not in used], ran)
         return sorted(diagnostics, key=lambda diagnostic: (diagnostic.finding.start, diagnostic.rule))
+
+    def previews(self, project: Project) -> Iterator[Finding]:
+        """The errors and warnings that `--to kokkos` would add in the files that were checked."""
+        for (path, name), rule in self._to_preview.items():
+            if rule.preview and (source := project.source(path)):
+                failing = (each for each in rule.preview(source, project) if each.level is not Level.NOTE)
+                yield from (each for each in failing if not suppressions(source).covering(name, each.start))
 
     def _holds_trigger(self, project: Project, path: str, by_name: Language) -> bool:
         """A large data file is no reason to fail, unless a rule would have read it."""

@@ -38,6 +38,7 @@ class Outcome:
         self.failures: list[str] = []
         self.remarks: list[str] = []
         self.move = Move()
+        self.previewed = 0  # at least this many more findings would come with `--to kokkos`
         self.facts: list[ShownFact] = []
 
     def fails_the_gate(self) -> bool:

@@ -2,7 +2,11 @@
 
 A rule is a module of `migrator.rules` whose name does not start with an underscore. Its docstring is its
 manual page, `TRIGGERS` gives for each language the byte strings of which a file must hold one, and
-`check(source, project)` yields findings. A rule that serves only some runs also has `is_wanted(settings)`.
+`check(source, project)` yields findings. A rule may also have:
+
+- `is_wanted(settings)`, if it serves only some runs;
+- `triggers_for(settings)`, if some runs can afford wider triggers than `TRIGGERS`;
+- `preview(source, project)`, which yields what only `--to kokkos` would report. The summary counts these.
 
 Every run imports every rule. So a rule imports all but its triggers with `lazy from`, and that code is
 loaded only when a file holds one of the triggers.
@@ -29,6 +33,8 @@ class Rule(NamedTuple):
     triggers: Mapping[Language, Sequence[bytes]]
     check: Callable[[Source, Project], Iterable[Finding]]
     is_wanted: Callable[[Settings], bool] = lambda settings: True
+    triggers_for: Callable[[Settings], Mapping[Language, Sequence[bytes]]] | None = None
+    preview: Callable[[Source, Project], Iterable[Finding]] | None = None
 
     @property
     def summary(self) -> str:
@@ -56,7 +62,9 @@ def known_rules() -> dict[str, Rule]:
 
 def selected_rules(settings: Settings) -> list[Rule]:
     return [
-        rule for rule in known_rules().values() if settings.selects(rule.name) and rule.is_wanted(settings)
+        rule._replace(triggers=rule.triggers_for(settings)) if rule.triggers_for else rule
+        for rule in known_rules().values()
+        if settings.selects(rule.name) and rule.is_wanted(settings)
     ]
 
 
@@ -70,4 +78,6 @@ def all_rules() -> dict[str, Rule]:
 def _load(name: str) -> Rule:
     module = import_module(f"{_PACKAGE}.{name}")
     rule = Rule(name.replace("_", "-"), (module.__doc__ or "").strip(), module.TRIGGERS, module.check)
-    return rule._replace(is_wanted=getattr(module, "is_wanted", rule.is_wanted))
+    return rule._replace(
+        **{part: vars(module)[part] for part in Rule._field_defaults if part in vars(module)}
+    )

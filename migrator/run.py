@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from migrator.baseline import Baseline, Key
@@ -23,6 +25,8 @@ lazy from migrator.facts.compile_database import compile_database
 lazy from migrator.fix.passes import Change, settle
 lazy from migrator.fix.writer import NotWritten, sole_writer, write_file, write_together
 lazy from migrator.installer import advice_on_copy
+
+_MOST_PREVIEWED = 50  # to count them all would cost a plain run as much as `--to` does
 
 
 class Request(NamedTuple):
@@ -176,6 +180,11 @@ class _ProjectRun:
 
     def _report(self, project: Project, diagnostics: Iterable[Diagnostic]) -> None:
         self._outcome.left += [Reported(project, diagnostic) for diagnostic in diagnostics]
+        if self._selected.has_folders and not project.settings.to.kokkos:
+            with suppress(MigrateError):  # a file that cannot be read is no failure of this run
+                self._outcome.previewed += len(
+                    list(islice(self._checker.linter.previews(project), _MOST_PREVIEWED))
+                )
 
     def _shown(self, path: str) -> str:
         return shown_path(self._project.root, path)

@@ -52,6 +52,11 @@ class Project(Memo):
         self._listing = self._listing or list_files(self.root)
         return self._listing
 
+    @property
+    def is_listed(self) -> bool:
+        """False in a hook run, until some question needs the whole project."""
+        return self._listing is not None
+
     @remembered
     def paths(self) -> list[str]:
         listed = self.listing().paths

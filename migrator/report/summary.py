@@ -56,6 +56,11 @@ def summarise(outcome: Outcome, arguments: list[str]) -> Summary:
     levels = Counter(finding.level for finding in left)
     safety = Counter(finding.fix.safe for finding in left if finding.fix)
     advice = [finding.advice for finding in left + fixed] + [each.fix.advice for each in fixed if each.fix]
+    if outcome.previewed:
+        advice.append(
+            f"At least {counted(outcome.previewed, 'place uses', 'places use')} what a newer Kokkos has "
+            "removed or deprecated: `migrate --to kokkos` lists them."
+        )
     base = patch_folder(outcome.rewrites) if outcome.mode is Mode.DIFF else "."
     if os.path.abspath(base) != os.getcwd():
         advice.append(f"The patch applies in {os.path.relpath(base)}.")

@@ -144,7 +144,11 @@ def statement_at(source: Source, offset: int) -> Statement:
     line = logical_line(source, directive.start).start
     if source.data[line : directive.start].strip():
         return Statement(directive.start, directive.end)
+    return Statement(directive.start, directive.end, comment_slot(source, line))
+
+
+def comment_slot(source: Source, line_start: int) -> CommentSlot:
     # Old C has no line comments, and nor has Fortran, which may include any header.
     is_cpp = source.name.endswith((".cpp", ".cc", ".cxx", ".cu", ".hip"))
     opener, closer = ("// ", "\n") if is_cpp else ("/* ", " */\n")
-    return Statement(directive.start, directive.end, CommentSlot(line, source.indent(line) + opener, closer))
+    return CommentSlot(line_start, source.indent(line_start) + opener, closer)

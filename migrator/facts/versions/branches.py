@@ -28,6 +28,11 @@ _ORDERS = frozendict(
         "EQUAL": operator.eq,
     }
 )
+_SHORT_ORDERS = frozendict(
+    LT="LESS", LE="LESS_EQUAL", GT="GREATER", GE="GREATER_EQUAL", GTE="GREATER_EQUAL", EQ="EQUAL"
+)
+# As in PETSC_PKG_KOKKOS_VERSION_GE. Kokkos Kernels numbers its releases as Kokkos does.
+_VERSION_MACRO = re.compile(r"(?:\w+_)?KOKKOS(?:_?KERNELS)?_VERSION(?:_(\w+))?")
 _FIRST_WITH_VERSION_PARTS = Version(4)
 
 
@@ -39,7 +44,7 @@ def gates_at(project: Project, source: Source, offset: int) -> list[tuple[int, G
         return [
             (term.start, partial(_cpp_allows, term, value))
             for term, value in deciding_tests(source, offset)
-            if any(leaf.name.startswith("KOKKOS_VERSION") for leaf in term.walk())
+            if any(_VERSION_MACRO.fullmatch(leaf.name) for leaf in term.walk())
         ]
     if source.language is not Language.CMAKE:
         return []
@@ -56,16 +61,20 @@ def _tests_the_version(source: Source) -> bool:
 
 
 def version_macros(release: Version, leaf: Term) -> int | None:
-    parts = dict(zip(("", "_MAJOR", "_MINOR", "_PATCH"), (release.number, *release), strict=True))
-    suffix = leaf.name.removeprefix("KOKKOS_VERSION")
-    if suffix == leaf.name:
+    """Kokkos's version macros, and those of other projects that are named after them."""
+    named = _VERSION_MACRO.fullmatch(leaf.name)
+    if named is None:
         return None
+    is_of_kokkos, suffix = leaf.name.startswith("KOKKOS_VERSION"), named[1] or ""
     if leaf.kind == "defined":
-        return not suffix or release >= _FIRST_WITH_VERSION_PARTS
+        return (not suffix or release >= _FIRST_WITH_VERSION_PARTS) if is_of_kokkos else None
     numbers = [evaluate(argument, lambda _: None) for argument in leaf.operands]
-    if suffix[1:] in _ORDERS and len(numbers) == 3 and None not in numbers:
-        return bool(_ORDERS[suffix[1:]](list(release), numbers))
-    return parts.get(suffix)
+    order = _ORDERS.get(_SHORT_ORDERS.get(suffix, suffix))
+    if order and len(numbers) in (2, 3) and None not in numbers:
+        return bool(order(list(release[: len(numbers)]), numbers))
+    if not suffix:  # another project may put the number together in any way
+        return release.number if leaf.name in ("KOKKOS_VERSION", "KOKKOSKERNELS_VERSION") else None
+    return dict(zip(("MAJOR", "MINOR", "PATCH"), release, strict=True)).get(suffix)
 
 
 def _cpp_allows(term: Term, wanted: bool, release: Version) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from migrator.data.releases import Version
 from migrator.errors import MigrateError
 from migrator.facts.versions import pins
 from migrator.facts.versions.cpp_checks import files_about_versions, version_checks
@@ -98,6 +99,20 @@ def signs_in(project: Project, source: Source) -> list[Sign]:
 
 
 @remembered
+def signs_before(project: Project, needed: Version) -> list[Sign]:
+    """For a name that came after the assumed release: the signs, in any build, of a Kokkos without it."""
+    signs = []
+    for source in _naming_a_package(project):
+        if _may_pin(project, source) and source.path in _tracked(project):
+            with suppress(MigrateError):
+                signs += [
+                    Sign(source, pin.offset, pin.found) for pin in pins.pins_in(project, source) if pin.found
+                ]
+            signs += _hints(source, numbers_in(source), needed)
+    return [sign for sign in signs if sign.found.releases[0] < needed and not sign.is_prose]
+
+
+@remembered
 def signs_in_instructions(project: Project, script: Source) -> list[Sign]:
     """The signs in documents that stand beside the instruction to run this script, or download before it."""
     found = []
@@ -179,9 +194,9 @@ def _is_old(found: KokkosRange) -> bool:
     return found.releases[0] < ASSUMED_OLDEST
 
 
-def _hints(source: Source, numbers: Iterable[Number]) -> Iterator[Sign]:
+def _hints(source: Source, numbers: Iterable[Number], needed: Version = ASSUMED_OLDEST) -> Iterator[Sign]:
     for number in numbers:
-        found = _old_release(number, source.cite(number.start))
+        found = _old_release(number, source.cite(number.start), needed)
         if (
             found
             and not _is_about_something_else(source, number.start)
@@ -190,9 +205,9 @@ def _hints(source: Source, numbers: Iterable[Number]) -> Iterator[Sign]:
             yield Sign(source, number.start, found)
 
 
-def _old_release(number: Number, where: str) -> KokkosRange | None:
+def _old_release(number: Number, where: str, needed: Version = ASSUMED_OLDEST) -> KokkosRange | None:
     found = range_of(number.package, number.release, where)
-    if found is None or not _is_old(found):
+    if found is None or found.releases[0] >= needed:
         return None
     name = number.package.upper() if number.package == "lammps" else number.package.title()
     return found._replace(
