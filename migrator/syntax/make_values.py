@@ -79,7 +79,8 @@ class MakeValues:
         for _ in range(_MOST_STEPS):
             reference = _INNERMOST.search(text)
             if reference is None:
-                return None if "$" in text else text
+                # `@NAME@` is filled in when a template becomes a Makefile.
+                return None if re.search(r"\$|@\w+@", text) else text
             value = self._result(reference[1] or reference[2] or "")
             if value is None or len(text) + len(value) > _LONGEST:
                 return None
