@@ -12,6 +12,7 @@ from typing import NamedTuple
 from migrator.data.releases import releases, releases_by_commit, version
 from migrator.facts.versions.ranges import ASSUMED_OLDEST
 from migrator.languages import Language
+from migrator.memo import remembered
 from migrator.search import search_for
 from migrator.source import Source, decode
 from migrator.syntax.statements import after, before
@@ -36,7 +37,7 @@ _UNUSUAL = (
     rb"|(?<=[-_/])[A-Za-z]{0,9}20[12]\d(?![\w.])"  # a date with no day: lammps-2022, lammps_June2022
 )
 _NUMBER = b"|".join((_DOTTED, _LAMMPS_DATE, _COMMIT, _UNUSUAL))
-_ASSIGNMENT = rb"""(?<![^\WD])%s["']?(?:\s*[:?]*[=:]|\s+in\b|[ \t])[-\s"'(\[]*(?:\$\{\w+:?-)?v?(?=\d)"""
+_ASSIGNMENT = rb"""%b(?<![^\WD].{%d})["']?(?:\s*[:?]*[=:]|\s+in\b|[ \t])[-\s"'(\[]*(?:\$\{\w+:?-)?v?(?=\d)"""
 _REFERENCE = rb"\$\((?:cat |< ?)(?:\S*/)?([\w.-]+)|(?:\$[{(]*|\{+) ?(?:\w+\.)?([A-Za-z_]\w*)"
 # Words that stand between a package's name and its version, and are the name of no package.
 _CONNECTING_WORDS = frozenset(
@@ -114,10 +115,18 @@ def _windows(source: Source) -> Iterator[tuple[int, int]]:
         yield 0, len(source.data)
         return
     done = 0
-    for name in re.finditer(_PACKAGE, source.data):
-        start, end = _lines_around(source, name.start())
+    for offset in _package_names(source):
+        start, end = _lines_around(source, offset)
         yield max(start, done), end
         done = end
+
+
+@remembered
+def _package_names(source: Source) -> list[int]:
+    """Data files that name LAMMPS are large, and a case-blind pattern would be slow on them."""
+    starts = search_for(*map(str.encode, PACKAGES)).starts_in(source.data.lower())
+    name = re.compile(_PACKAGE)
+    return [start for start in starts if name.match(source.data, start)]
 
 
 def _lines_around(source: Source, offset: int) -> tuple[int, int]:
@@ -176,7 +185,7 @@ def _owner(left: bytes) -> str:
 
 def carriers_in(source: Source) -> Iterator[tuple[int, bytes, str]]:
     """The variables and files that are read where a version would stand: offset, name and package."""
-    for line in sorted({source.line_start(name.start()) for name in re.finditer(_PACKAGE, source.data)}):
+    for line in sorted(set(map(source.line_start, _package_names(source)))):
         for reference in re.compile(_REFERENCE).finditer(
             source.data, line, min(source.line_end(line), line + 500)
         ):
@@ -192,7 +201,7 @@ def carried_numbers(source: Source, carriers: dict[bytes, str]) -> Iterator[Numb
         for start, end in _spans_in(source, 0, len(source.data)):
             yield from _number(source, start, end, _owner(before(source, start)) or package)
     for name in search_for(*sorted(carriers)).found_in(source.data):
-        for assignment in re.finditer(_ASSIGNMENT % re.escape(name), source.data):
+        for assignment in re.finditer(_ASSIGNMENT % (re.escape(name), len(name)), source.data):
             values = re.compile(rb"""[\w.,\s"'-]{0,100}""").match(source.data, assignment.end())
             end = min(values.end() if values else 0, source.line_end(assignment.end()))
             for span in _spans_in(source, assignment.end(), end):

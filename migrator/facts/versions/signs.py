@@ -32,6 +32,7 @@ from migrator.syntax.statements import after, before
 
 _ARCHIVES = (".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar", ".zip")
 _SCRIPTS = (Language.SHELL, Language.MAKE, Language.PYTHON, Language.CMAKE)
+_LARGEST_SCRIPT = 16 << 10  # bytes, for a file whose language is not known
 _NEAR = 600  # bytes
 
 
@@ -90,12 +91,18 @@ def project_signs(project: Project) -> list[Sign]:
 @remembered
 def signs_in(project: Project, source: Source) -> list[Sign]:
     """The signs in a file's text, and in its path."""
-    read: list[pins.Pin] = []
-    if source.language is not Language.CPP:
-        with suppress(MigrateError):  # a file that is too large to parse still has its bytes
-            read = pins.pins_in(project, source)
+    read = _read_pins(project, source)
     signs = [Sign(source, pin.offset, pin.found) for pin in read if pin.found and _is_old(pin.found)]
     return _one_per_line([*signs, *_hints(source, numbers_in(source)), *_in_name(source, source.path)])
+
+
+def _read_pins(project: Project, source: Source) -> list[pins.Pin]:
+    """Of a large data file, and of a file that is too large to parse, only the numbers count."""
+    is_data = source.language is Language.TEXT and len(source.data) > _LARGEST_SCRIPT
+    if source.language is not Language.CPP and not is_data:
+        with suppress(MigrateError):
+            return pins.pins_in(project, source)
+    return []
 
 
 @remembered
@@ -104,10 +111,7 @@ def signs_before(project: Project, needed: Version) -> list[Sign]:
     signs = []
     for source in _naming_a_package(project):
         if _may_pin(project, source) and source.path in _tracked(project):
-            with suppress(MigrateError):
-                signs += [
-                    Sign(source, pin.offset, pin.found) for pin in pins.pins_in(project, source) if pin.found
-                ]
+            signs += [Sign(source, pin.offset, pin.found) for pin in _read_pins(project, source) if pin.found]
             signs += _hints(source, numbers_in(source), needed)
     return [sign for sign in signs if sign.found.releases[0] < needed and not sign.is_prose]
 
