@@ -1,5 +1,8 @@
 """The byte strings that the rules search for."""
 
+from collections.abc import Iterable
+
+from migrator.data.builtins import Kind, builtin_words
 from migrator.languages import NOT_CPP, Language
 from migrator.search import usual_cases
 
@@ -22,25 +25,11 @@ ENABLE_OPTIONS = (
     b"kokkos_ENABLE_",
 )
 
-SHUFFLES_AND_VOTES = (b"shfl", b"SHFL", b"allot", b"BALLOT")
-MASK_WORDS = (
-    *(b"activemask", b"ACTIVEMASK", b"ctive_mask", b"lanemask", b"read_exec"),
-    *(b"__popc", b"__ffs", b"__clz", b"__match_a"),
-)
-MASK_NAMES = (b"FULL_MASK", b"FINAL_MASK", b"LANE_MASK", b"ACTIVE_MASK", b"full_mask", b"FullMask")
-SYNC_CALLS = (b"any_sync", b"all_sync", b"__reduce_", b"syncwarp", b"gfx_wave::")
-GFX9_INSTRUCTIONS = (b"row_bcast", b"_dpp", b"Dpp", b"0, exec")
-WAVE_CALLS = (*SHUFFLES_AND_VOTES, b"warpSize", b"lane_id", b"reqd_sub_group", *GFX9_INSTRUCTIONS)
-SPLITS_BY_64 = (b"x & 63", b"x % 64", b"x & 0x3", b"x >> 6")
-STEPS_OF_64 = (b"+ 64]", b"+64]")
-WIDTH_WORDS = (
-    *(b"warp", b"Warp", b"WARP", b"WAVE", b"Wave", b"wave_s", b"waveS", b"wavef", b"wave_w"),
-    *(b"kLanes", b"LANES"),
-)
-OTHER_WIDTH_NAMES = (b"max_vector_", b"WF_SIZE", b"SIMD_SIZE", b"ub_group_size", b"ubGroupSize")
-LAUNCH_WORDS = (b"<<<", b"hipLaunchKernelGGL")
-TARGET_WORDS = (b"__gfx", b"__GFX")
-ARCH_MACRO_WORDS = (b"_AMD_GFX", b"_ARCH_VEGA", b"_ARCH_NAVI", b"_ARCH_GFX")
+# Any GPU code may reach a builtin through the project's own macros and functions.
+_GPU_CODE = (b"__device__", b"__global__", b"<<<", b"LaunchKernel")
+# A header with these may hold a constant that such code uses.
+_VENDORS = (b"HIP", b"ROCM", b"hip/", b"AMD", b"__NVCC__", b"__CUDACC__")
+TARGET_WORDS = (b"gfx", b"GFX", b"_ARCH_VEGA", b"_ARCH_NAVI")
 UNSAFE_ATOMICS_FLAG = b"-munsafe-fp-atomics"
 
 
@@ -65,9 +54,15 @@ def in_python(*words: bytes) -> dict[Language, tuple[bytes, ...]]:
     return {Language.PYTHON: words}
 
 
-def in_gpu_code(*words: bytes) -> dict[Language, tuple[bytes, ...]]:
-    """C++, and the kernels that Python holds in strings."""
-    return {Language.CPP: words, Language.PYTHON: words}
+def in_gpu_code(kinds: Iterable[Kind]) -> dict[Language, tuple[bytes, ...]]:
+    """C++, and the kernels that Python holds in strings, that name a builtin of these kinds."""
+    return dict.fromkeys((Language.CPP, Language.PYTHON), builtin_words(*kinds))
+
+
+def in_or_near_gpu_code(kinds: Iterable[Kind]) -> dict[Language, tuple[bytes, ...]]:
+    """Also the C++ that may use such a builtin by another name."""
+    words = builtin_words(*kinds)
+    return {Language.CPP: (*words, *_GPU_CODE, *_VENDORS), Language.PYTHON: words}
 
 
 def in_cmake_and_make(*words: bytes) -> dict[Language, tuple[bytes, ...]]:

@@ -22,64 +22,97 @@ int n = gfx_wave::count(voters);
 ```
 
 ## Fix safety
-Unsafe. The whole function is rewritten onto the kernel set, or not at all. A mask that is kept in memory or
-in a kernel's parameter is not rewritten: change it to `gfx_wave::mask64_t` on both sides.
+Unsafe. A function is rewritten whole or not at all. Code that never asks for the wave's size keeps its
+groups of 32. A wave's mask that is kept in memory is not rewritten: change it to `gfx_wave::mask64_t`.
 """
 
 import re
 from collections.abc import Iterable, Iterator
 
+from migrator.data.builtins import MASKS, WIDTHS, Kind
 from migrator.files.project import Project
-from migrator.findings import Finding, Level
-from migrator.search import holds
+from migrator.findings import Finding
 from migrator.source import Source
+lazy from migrator.gpu.events import Conversion, Operation, Trace
+lazy from migrator.gpu.gpu_file import GpuFile, gpu_file
+lazy from migrator.gpu.values import Const, Mask, Origin, Tag, numbers_of, tag_of
+lazy from migrator.syntax.cpp.functions import Function
+lazy from migrator.syntax.cpp.symbols import text_of
 
-from ._triggers import MASK_WORDS, in_gpu_code
-lazy from ._wave.calls import MASK_BUILTINS, wave_names
-lazy from ._wave.examining import examine
-lazy from ._wave.hints import may_shuffle_or_vote, may_use_masks
-lazy from ._wave.masks import NARROW_COUNTS, Sink, narrow_shifts, truncations
-lazy from ._wave.unit import Unit
+from ._triggers import in_or_near_gpu_code
+lazy from ._faults import Fault, find
+lazy from ._gate import widths_to_check
+lazy from ._rewrite.device_functions import rewrite_functions
+lazy from ._rewrite.offering import with_rewrite
 
-TRIGGERS = in_gpu_code(*MASK_WORDS, b"allot", b"BALLOT", b"warpSize", b"lane_id")
+_KINDS = MASKS | WIDTHS | {Kind.LANE}
+TRIGGERS = in_or_near_gpu_code(_KINDS)
 
-_LANE_BIT = rb"(?:1|[fF]|~0)[uU]?\)?\s*(?:<<|>>)\s*\(?\s*(?:[a-zA-Z_]|32)"
+_SHIFT = re.compile(rb"(?<!<)<<(?!<)\s*[(\w]")
 _LOST = "so lanes 32 to 63 are lost on a 64-lane GPU (MI50 to MI350)"
 
 
-def check(source: Source, project: Project) -> Iterable[Finding]:
-    data = source.data
-    votes = holds(data, b"allot", b"BALLOT") and may_shuffle_or_vote(source)
-    numbers_lanes = holds(data, b"warpSize", b"lane_id")
-    if not (votes or may_use_masks(source) or (numbers_lanes and re.search(_LANE_BIT, data))):
+def check(source: Source, project: Project) -> Iterator[Finding]:
+    file = gpu_file(project, source)
+    for found in find(file, _KINDS, _faults, _widths):
+        yield with_rewrite(file, "truncated-lane-mask", found.finding, rewrite_functions, found.functions)
+
+
+def _widths(file: GpuFile, function: Function) -> Iterable[int]:
+    """A function without a mask can only go wrong by a shift."""
+    if file.unit().kinds_of(function).isdisjoint(MASKS) and not _SHIFT.search(text_of(function)):
         return ()
-    return examine(source, project, _find, rewrites=True)
+    return {64}.intersection(widths_to_check(file))
 
 
-def _find(unit: Unit) -> Iterator[Finding]:
-    if 64 not in unit.widths():
-        return
-    names = [*wave_names(unit.symbols, MASK_BUILTINS), *unit.names("(?i)(?:warp|wave)_?mask")]
-    for scope in unit.scopes(names, 64):
-        for sink in truncations(unit, scope):
-            yield Finding(Level.WARNING, sink.mask.start, sink.mask.end, _message(sink))
-    for scope in unit.scopes([*names, *unit.names("(?i)(?:warp|wave|wavefront)_?size|lane_?id")], 64):
-        for shift in narrow_shifts(unit, scope):
+def _faults(trace: Trace) -> Iterator[Fault]:
+    operations = list(trace.of(Operation))
+    if not any(map(_takes_the_upper_half, operations)):
+        yield from _conversions(trace)
+    for operation in operations:
+        if shift := _narrow_shift(operation):
             message = (
-                f"`{shift.written}` shifts 32 bits by a lane number that reaches 63, {_LOST}. "
-                "Write `gfx_wave::lane_bit(lane)` or `gfx_wave::lanes_below(lane)`."
+                f"{shift.code.quoted} shifts a 32-bit number to a lane's place, {_LOST}. Shift a 64-bit one."
             )
-            yield Finding(Level.WARNING, shift.start, shift.end, message)
+            yield Fault(operation, message, shift, at_event=shift.code == operation.code)
+        elif _compares_with_32_ones(operation):
+            message = f"{operation.code.quoted} compares a lane mask with 32 ones, {_LOST}."
+            yield Fault(operation, f"{message} Compare with `gfx_wave::full_mask()`.")
 
 
-def _message(sink: Sink) -> str:
-    callee = sink.expr.callee
-    fault, remedy = {
-        "variable": (f"is kept in {sink.bits} bits", "Declare the variable `gfx_wave::mask_t`"),
-        "store": (f"is stored in {sink.bits} bits", "Keep masks in memory as `gfx_wave::mask64_t`"),
-        "cast": (f"is cast to {sink.bits} bits", "Cast to `gfx_wave::mask_t`, or not at all"),
-        "return": (f"is returned in {sink.bits} bits", "Return `gfx_wave::mask64_t`"),
-        "comparison": ("is compared with 32 ones", "Compare with `gfx_wave::full_mask()`"),
-    }.get(sink.kind, (f"is given to `{callee}`, which takes 32 bits", ""))
-    remedy = remedy or f"Use `gfx_wave::{NARROW_COUNTS.get(callee) or 'count'}` or a 64-bit function"
-    return f"The lane mask `{sink.mask.written}` {fault}, {_LOST}. {remedy}."
+def _conversions(trace: Trace) -> Iterator[Fault]:
+    for conversion in trace.of(Conversion):
+        mask, bits, variable = conversion.value, conversion.type.bits, conversion.variable
+        if (
+            isinstance(mask, Mask)
+            and bits == 32
+            and mask.possible >> bits
+            and (not variable or variable.is_read)
+        ):
+            remedy = "`gfx_wave::mask_t`" if variable else "64 bits"
+            message = f"The lane mask in {conversion.code.quoted} is {conversion.how} 32 bits, {_LOST}."
+            yield Fault(conversion, f"{message} Keep it in {remedy}.")
+
+
+def _takes_the_upper_half(operation: Operation) -> bool:
+    """Code that splits a mask into two words means to convert each."""
+    return operation.op == ">>" and isinstance(operation.left, Mask) and numbers_of(operation.right) == (32,)
+
+
+def _narrow_shift(operation: Operation) -> Origin | None:
+    """The `1` of `1 << lane`."""
+    left, right = operation.left, operation.right
+    if operation.op == "<<" and isinstance(left, Const) and left.type.bits == 32:
+        counts = numbers_of(right, operation.context.threads)
+        return Origin(operation.code, 1) if 32 <= max(counts, default=0) < 64 else None
+    for mask, bit in ((left, right), (right, left)):
+        is_narrow_bit = tag_of(bit) is Tag.SHIFTED_BIT and bit.type.bits == 32
+        if isinstance(mask, Mask) and mask.possible >> 32 and is_narrow_bit and bit.origins:
+            return Origin(bit.origins[0].code.parent, 1)
+    return None
+
+
+def _compares_with_32_ones(operation: Operation) -> bool:
+    operands = (operation.left, operation.right)
+    is_wide = any(isinstance(each, Mask) and each.possible >> 32 for each in operands)
+    return operation.op in ("==", "!=") and is_wide and (0xFFFFFFFF,) in map(numbers_of, operands)

@@ -13,11 +13,12 @@ from migrator.config.patterns import is_chosen
 from migrator.facts.build_folders import is_build_file, is_in_a_copy
 from migrator.facts.compile_database import compile_database
 from migrator.facts.fact import Fact, Standing
-from migrator.facts.include_graph import amd_commands, amd_includers, includes, is_header
+from migrator.facts.include_graph import amd_commands, amd_includers, included_paths, is_header
 from migrator.facts.listed_sources import (
     SourceMention,
     build_lists_sources,
     mentions_of,
+    nvidia_build_of,
     sole_vendor,
     speaks_of_amd,
 )
@@ -33,6 +34,10 @@ _AMD_WORDS = usual_cases(b"hip", b"roc", b"amd", b"gfx", b"vega", b"navi")
 _AMD_HEADER = re.compile(rb"""[<"](?:hip[a-z]*|roc[a-z]+)/|<(?:hip|roc)[a-z_]+\.h""")
 _AMD_NAME = re.compile(
     rb"hip(?<![A-Za-z]hip)[A-Z]\w|hipcub::|rocprim::|__builtin_amdgcn_|__AMDGCN_WAVEFRONT_SIZE"
+)
+_ONLY_FOR_NVIDIA = re.compile(
+    rb'asm[^;"]{0,40}"[^;]{0,200}?(?:\.(?:sync|aligned|approx|global|shared|[usbf](?:16|32|64))\b|%%?laneid)'
+    rb'|include\s*[<"](?:cutlass/|cute/|mma\.h)'
 )
 
 
@@ -65,8 +70,13 @@ class AmdBuild(NamedTuple):
         return self.fact is not None and not self.fact.value
 
 
-@remembered
 def built_for_amd(project: Project, source: Source) -> AmdBuild:
+    return _built_for_amd(source, project)
+
+
+@remembered
+def _built_for_amd(source: Source, project: Project) -> AmdBuild:
+    """Remembered by the file, so that the project does not keep every file in memory."""
     settings, database = project.settings, compile_database(project)
     if settings.amd_sources and (chosen := _is_chosen_by_user(project, source)) is not None:
         return AmdBuild(Fact(chosen, settings.origins["amd_sources"], Standing.GIVEN))
@@ -88,63 +98,90 @@ def _is_chosen_by_user(project: Project, source: Source) -> bool | None:
 
 
 def _as_the_project_says(project: Project, source: Source) -> AmdBuild:
-    if is_in_a_copy(project, source.path):
-        return AmdBuild(None, Doubt.COPY)
+    is_a_copy = is_in_a_copy(project, source.path)
     if source.language is not Language.CPP:
-        if speaks_of_amd(source):
+        if speaks_of_amd(source) and not is_a_copy:
             return AmdBuild(Fact(True, source.path, Standing.READ))
-        return AmdBuild(None, Doubt.NO_AMD_TEXT)
-    own_text = _amd_text(project, source)
-    for file in amd_includers(project, source):
-        if place := _where_built(project, file, max(own_text, _amd_text(project, file))):
+        return AmdBuild(None, Doubt.COPY if is_a_copy else Doubt.NO_AMD_TEXT)
+    own_text = _amd_text(project, source.path)
+    for file in (
+        amd_includers(project, source) if not is_a_copy and not _needs_nvidia(project, source.path) else ()
+    ):
+        if not _needs_nvidia(project, file.path) and (
+            place := _where_built(project, file.path, max(own_text, _amd_text(project, file.path)))
+        ):
             return AmdBuild(Fact(True, place, Standing.READ))
+    users = amd_includers(project, source)
+    if all(
+        nvidia_build_of(project, each.path) and _amd_text(project, each.path) is AmdText.NONE
+        for each in users
+    ):
+        return AmdBuild(Fact(False, nvidia_build_of(project, source.path), Standing.READ))
+    if is_a_copy:
+        return AmdBuild(None, Doubt.COPY)
     return AmdBuild(None, Doubt.NO_AMD_TEXT if own_text is AmdText.NONE else Doubt.NOT_REACHED)
 
 
 @remembered
-def _where_built(project: Project, file: Source, text: AmdText) -> str | None:
+def _where_built(project: Project, path: str, text: AmdText) -> str | None:
     """The place that shows that an AMD build starts to compile at this file."""
-    if is_in_a_copy(project, file.path):
+    if is_in_a_copy(project, path):
         return None
     if text is AmdText.BRANCH and sole_vendor(project) is Vendor.NVIDIA:
         return None  # the branches came with borrowed code
-    for mention in mentions_of(project, file.path):
-        if _is_enough(project, mention, file, text):
+    for mention in mentions_of(project, path):
+        if _is_enough(project, mention, path, text):
             return mention.place
-    return None if text is AmdText.NONE or build_lists_sources(project, file.path) else file.path
+    return None if text is AmdText.NONE or build_lists_sources(project, path) else path
 
 
-def _is_enough(project: Project, mention: SourceMention, file: Source, text: AmdText) -> bool:
+def _is_enough(project: Project, mention: SourceMention, path: str, text: AmdText) -> bool:
     """The less that a file's text says of AMD, the more the build must say."""
-    if text is AmdText.WHOLE:
+    if text is AmdText.WHOLE and not path.endswith(".cu"):
         return True
-    if text is AmdText.BRANCH:
-        return mention.vendor() is not Vendor.NVIDIA
-    if file.name.endswith(".cu") and mention.is_exactly(file.path) and mention.vendor() is Vendor.AMD:
+    if mention.vendor() is Vendor.NVIDIA:
+        return False
+    if text is not AmdText.NONE:
+        return True
+    if path.endswith(".cu") and mention.is_exactly(path) and mention.vendor() is Vendor.AMD:
         return True  # the build hands this CUDA file to a HIP compiler as it is
     return is_build_file(mention.source.path) and sole_vendor(project) is Vendor.AMD
 
 
 @remembered
-def _amd_text(project: Project, source: Source) -> AmdText:
+def _amd_text(project: Project, path: str) -> AmdText:
     """A file that always includes one of the project's HIP headers is HIP too."""
-    found, seen = [source], {source.path}
+    found, seen = [path], {path}
     for file in found:
-        if _own_amd_text(file) is AmdText.WHOLE:
-            return AmdText.WHOLE
-        new = [header for header in _always_included(project, file) if header.path not in seen]
-        seen.update(header.path for header in new)
-        found += new
-    return _own_amd_text(source)
+        text, headers = _outline(project, file)
+        if text is AmdText.WHOLE:
+            return text
+        found += (header for header in headers if header not in seen)
+        seen.update(headers)
+    return _outline(project, path)[0]
 
 
 @remembered
-def _always_included(project: Project, source: Source) -> list[Source]:
-    uncommented = ((at, header) for at, header in includes(project, source) if directive_at(source, at))
-    return [header for at, header in uncommented if _is_always_read(source, at)]
+def _needs_nvidia(project: Project, path: str) -> bool:
+    """Whether a file that is not HIP itself always has inline PTX, or a library that has no port to AMD."""
+    source = project.source(path)
+    if source is None or not holds(source.data, b"asm", b"cutlass/", b"cute/", b"mma.h"):
+        return False
+    signs = (sign.start() for sign in _ONLY_FOR_NVIDIA.finditer(source.data))
+    has_sign = any(not code(source)[at : at + 1].isspace() and _is_always_read(source, at) for at in signs)
+    return has_sign and _outline(project, path)[0] is not AmdText.WHOLE
 
 
 @remembered
+def _outline(project: Project, path: str) -> tuple[AmdText, list[str]]:
+    """What a file's own text says, and the headers that it always includes."""
+    source = project.source(path)
+    if source is None:
+        return AmdText.NONE, []
+    included = (each for each in included_paths(project, path) if directive_at(source, each[0]))
+    return _own_amd_text(source), [header for at, header in included if _is_always_read(source, at)]
+
+
 def _own_amd_text(source: Source) -> AmdText:
     if ".hip." in f"{source.name}.":
         return AmdText.WHOLE
@@ -158,10 +195,16 @@ def _own_amd_text(source: Source) -> AmdText:
             uses.append(directive.body_start)
         elif directive.keyword in CONDITIONALS:
             tested += re.findall(rb"\w+", text[directive.body_start : directive.end])
-    if any(_is_always_read(source, offset) for offset in uses):
+    # A macro's body is compiled only where the macro is used.
+    if any(_is_always_read(source, offset) and not _is_in_a_macro(source, offset) for offset in uses):
         return AmdText.WHOLE
     tests_for_amd = any(vendor_of(decode(name)) is Vendor.AMD for name in tested)
     return AmdText.BRANCH if uses or tests_for_amd else AmdText.NONE
+
+
+def _is_in_a_macro(source: Source, offset: int) -> bool:
+    directive = directive_at(source, offset)
+    return directive is not None and directive.keyword == "define"
 
 
 def _is_always_read(source: Source, offset: int) -> bool:

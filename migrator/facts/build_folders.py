@@ -22,7 +22,9 @@ _LICENCES = tuple(
 _LEGAL_WORDS = frozenset((b"all", b"rights", b"reserved", b"the", b"and", b"inc"))
 _LICENCE_HEAD = 2000  # bytes; the owner is named before the terms
 _PRESETS = "CMakePresets.json"
-_SCRIPTS = (Language.SHELL, Language.YAML, Language.DOCKER, Language.JENKINS)
+_SCRIPTS = (Language.SHELL, Language.DOCKER, Language.JENKINS)
+# Deep in a tree, YAML is mostly data, such as tuning tables that name each GPU thousands of times.
+_YAML_THAT_BUILDS = re.compile(r"\A(?:[^/]*/){0,2}[^/]*\Z|(?:\A|/)(?:\.|ci/|spack|docker|compose)")
 
 
 def folders_above(path: str) -> list[str]:
@@ -46,7 +48,9 @@ def build_paths(project: Project) -> list[str]:
     """The project's build files, presets and scripts, without those of a copy of another project."""
     found: list[str] = []
     for language, paths in project.paths_by_language().items():
-        if language in (Language.CMAKE, Language.MAKE, *_SCRIPTS):
+        if language is Language.YAML:
+            found += filter(_YAML_THAT_BUILDS.search, paths)
+        elif language in (Language.CMAKE, Language.MAKE, *_SCRIPTS):
             found += paths
         elif language is not Language.CPP:
             found += (path for path in paths if _is_main_file(path) or path.endswith(_PRESETS))

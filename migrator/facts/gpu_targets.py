@@ -69,7 +69,6 @@ class NamedGpu(NamedTuple):
         return self.holder.encode() in _passed_to_tools(self.source)
 
 
-@remembered
 def gpus_for(project: Project, source: Source) -> Gpus:
     """Those that the file is built for today, and those that `--to` adds."""
     today = _gpus_today(project, source)
@@ -79,6 +78,11 @@ def gpus_for(project: Project, source: Source) -> Gpus:
 
 def _gpus_today(project: Project, source: Source) -> Gpus:
     """The user's, or the compile database's, or those of the nearest build that names any, or gfx9."""
+    return _gpus_for(source, project)
+
+
+@remembered
+def _gpus_for(source: Source, project: Project) -> Gpus:
     database = compile_database(project)
     compiled_for = (target for command in amd_commands(project, source) for target in command.targets)
     if database and not project.settings.gpu_targets and (targets := _each_once(compiled_for)):

@@ -5,7 +5,6 @@ import posixpath
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from contextlib import suppress
 
 from migrator.facts.build_folders import folders_above
 from migrator.facts.compile_database import CompileCommand, compile_database
@@ -34,15 +33,8 @@ def is_header(path: str) -> bool:
     return not path.lower().endswith(_COMPILED)
 
 
-@remembered
-def includes(project: Project, source: Source) -> list[tuple[int, Source]]:
-    """The offset of each `#include` that names a file of the project, and that file."""
-    paths = included_paths(project, source.path)
-    return [(offset, header) for offset, path in paths if (header := project.source(path))]
-
-
 def included_paths(project: Project, path: str) -> list[tuple[int, str]]:
-    """As `includes`, but it keeps no file in memory."""
+    """The offset of each `#include` that names a file of the project, and that file's path."""
     command = next(iter(_amd_commands(project, path)), None)
     return _included_under(project, path, command.include_path if command else None)
 
@@ -53,6 +45,19 @@ def includers(project: Project, header: Source) -> Iterator[tuple[Source, int]]:
         offsets = [offset for offset, included in included_paths(project, path) if included == header.path]
         if offsets and (source := project.source(path)):
             yield from ((source, offset) for offset in offsets)
+
+
+def includer_paths(project: Project, path: str) -> Iterator[str]:
+    """All that include a file, directly or not, in whichever branch. This keeps no file in memory."""
+    found, seen = [path], {path}
+    for each in found:
+        for includer in _may_include(project, each):
+            if includer not in seen and any(
+                header == each for _, header in included_paths(project, includer)
+            ):
+                seen.add(includer)
+                found.append(includer)
+                yield includer
 
 
 def amd_includers(project: Project, file: Source) -> Iterator[Source]:
@@ -139,7 +144,7 @@ def _included_under(
 ) -> list[tuple[int, str]]:
     """With None, the include path is not known."""
     folder = posixpath.dirname(path)
-    lines = _INCLUDE.finditer(_read(project, path).removeprefix(BOM))
+    lines = _INCLUDE.finditer(project.contents(path).removeprefix(BOM))
     found = ((line.start(), _resolve(project, folder, line[1], line[2], include_path)) for line in lines)
     return [(offset, header) for offset, header in found if header]
 
@@ -199,7 +204,7 @@ def _may_include(project: Project, path: str) -> list[str]:
 def _includers_by_name(project: Project) -> dict[str, list[str]]:
     found: dict[bytes, list[str]] = {}
     for path in _cpp_paths(project):
-        for name in {written.rpartition(b"/")[2] for _, written in _INCLUDE.findall(_read(project, path))}:
+        for name in {written.rpartition(b"/")[2] for _, written in _INCLUDE.findall(project.contents(path))}:
             found.setdefault(name, []).append(path)
     return {decode(name): paths for name, paths in found.items()}
 
@@ -211,9 +216,3 @@ def _cpp_paths(project: Project) -> list[str]:
 def _name_in_includes(path: str) -> str:
     """The build makes `config.h` from `config.h.in`."""
     return path.rpartition("/")[2].removesuffix(".in")
-
-
-def _read(project: Project, path: str) -> bytes:
-    with suppress(OSError):
-        return project.read(path) or b""
-    return b""

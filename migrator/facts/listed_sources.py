@@ -18,7 +18,7 @@ from migrator.facts.vendor_words import Vendor, vendor_of
 from migrator.files.project import Project
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.search import usual_cases
+from migrator.search import holds, usual_cases
 from migrator.source import Source, decode
 from migrator.syntax import cmake, make
 
@@ -96,13 +96,15 @@ def mentions_of(project: Project, path: str) -> Iterator[SourceMention]:
 
 def _nearest_first(mentions: Iterable[SourceMention], path: str) -> list[SourceMention]:
     above = folders_above(path)
-    fitting = (mention for mention in mentions if mention.may_be(path))
+    near = (each for each in mentions if each.folder in above or each.written.startswith(("$", "..", "/")))
+    fitting = (mention for mention in near if mention.may_be(path))
     return sorted(fitting, key=lambda each: above.index(each.folder) if each.folder in above else len(above))
 
 
 def build_lists_sources(project: Project, path: str) -> bool:
-    """Whether the nearest build above a file, if there is one, names any source at all."""
-    return build_folder(project, path) in _folders_with_lists(project)
+    """Whether a build above a file, if there is one, names any source at all."""
+    builds = (build_folder(project, f"{folder}/".lstrip("/")) for folder in folders_above(path))
+    return not _folders_with_lists(project).isdisjoint(builds)
 
 
 @remembered
@@ -114,6 +116,24 @@ def vendor_of_file(source: Source) -> Vendor | None:
     return None if speaks_of_amd(source) else Vendor.NVIDIA
 
 
+def nvidia_build_of(project: Project, path: str) -> str:
+    """The nearest CMake or Make file, if it is for NVIDIA alone and no build above it translates CUDA."""
+    builds = [files for folder in folders_above(path) if (files := _main_files(project, folder))]
+    if not builds or any(map(speaks_of_amd, builds[0])):
+        return ""
+    # PyTorch translates the extensions that a setup.py builds.
+    has_setup = any(project.exists(posixpath.join(folder, "setup.py")) for folder in folders_above(path))
+    if has_setup or any(holds(each.data, b"hipify") for files in builds for each in files):
+        return ""
+    return next((each.path for each in builds[0] if vendor_of_file(each) is Vendor.NVIDIA), "")
+
+
+@remembered
+def _main_files(project: Project, folder: str) -> list[Source]:
+    paths = (posixpath.join(folder, name) for name in ("CMakeLists.txt", "Makefile"))
+    return [source for path in paths if (source := project.source(path))]
+
+
 @remembered
 def sole_vendor(project: Project) -> Vendor | None:
     """The vendor whose compiler is the only one in all the project's build files and scripts."""
@@ -123,6 +143,7 @@ def sole_vendor(project: Project) -> Vendor | None:
     return Vendor.AMD if any(vendor_of_file(source) for source in sources) else None
 
 
+@remembered
 def speaks_of_amd(source: Source) -> bool:
     return _SPEAKS_OF_AMD.search(uncommented(source)) is not None
 

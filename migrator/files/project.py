@@ -1,7 +1,7 @@
 """A project's files, as they are on disk or as the fixes so far would leave them."""
 
 import os
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import filterfalse
@@ -17,6 +17,7 @@ from migrator.search import Words, search_for
 from migrator.source import Source
 
 _LARGEST_KEPT = 32 << 10  # a larger file is read again faster than fresh memory is mapped for it
+_MOST_CPP_KEPT = 6 << 20  # bytes
 
 
 class _KeptContents:
@@ -38,6 +39,8 @@ class Project(Memo):
         self.utf16: set[str] = set()  # these are read as UTF-8, so no edit fits them
         self._sources: dict[str, Source] = {}
         self._released: WeakValueDictionary[str, Source] = WeakValueDictionary()
+        self._cpp_in_use: deque[Source] = deque()
+        self._cpp_bytes = 0
         self._listing: Listing | None = None
         self._searched = _KeptContents()
         self._lacking: defaultdict[Words, set[str]] = defaultdict(set)
@@ -96,10 +99,17 @@ class Project(Memo):
             return data.decode("utf-16", "replace").encode()
         return data
 
+    def contents(self, path: str) -> bytes:
+        """Empty for a file that is missing or cannot be read."""
+        try:
+            return self.read_and_keep(path) or b""
+        except OSError:
+            return b""
+
     def source(self, path: str, data: bytes | None = None) -> Source | None:
         """None for a file that is missing, unreadable, binary or left alone. Pass `data` if it is at hand."""
         if path not in self._sources and (in_use := self._released.get(path)):
-            self._sources[path] = in_use
+            self._keep(in_use)
         if path not in self._sources:
             by_name = language_by_name(path)
             if by_name and data is None:
@@ -110,12 +120,26 @@ class Project(Memo):
             language = language_by_content(path, data, by_name)
             if language is None:
                 return None
-            self._sources[path] = Source(path, data, language)
+            self._keep(Source(path, data, language))
         return self._sources[path]
 
+    def _keep(self, source: Source) -> None:
+        self._sources[source.path] = source
+        if source.language is Language.CPP:
+            self._cpp_in_use.append(source)
+            self._cpp_bytes += len(source.data)
+
     def release(self, source: Source) -> None:
-        """Frees a file, unless some answer refers to it: few are asked about again."""
+        """Frees a file, unless some answer refers to it: few are asked about again.
+
+        The headers that were read for it go too, oldest first, once they take too much memory.
+        """
         self._released[source.path] = self._sources.pop(source.path)
+        while self._cpp_bytes > _MOST_CPP_KEPT:
+            oldest = self._cpp_in_use.popleft()
+            self._cpp_bytes -= len(oldest.data)
+            self._released[oldest.path] = self._sources.pop(oldest.path, oldest)
+            oldest.answers.clear()  # they are many times its size, and refer to it
 
     def note_lacking(self, path: str, words: Words) -> None:
         """Spares later searches a file that holds none of the words."""

@@ -4,7 +4,7 @@ FLAG = "-DKokkos_ARCH_VEGA90A=ON"
 SET = 'set(Kokkos_ARCH_VEGA90A ON CACHE BOOL "")\n'
 TEST = "defined(KOKKOS_ARCH_VEGA90A)"
 HIP = "#include <hip/hip_runtime.h>\n"
-MASK = "unsigned mask = __ballot(x);"
+MASK = "x = __popc(__ballot(x));"
 
 
 def long_lines(size):
@@ -61,7 +61,7 @@ def deep_nesting(depth):
         "a.cpp": f"#if {nested('(', TEST, ')')}\n#endif\n",
         "if.cpp": nested("#if A\n", f"#if {TEST}\n#endif\n", "#endif\n"),
         "a.hip": f"{HIP}__global__ void f(int x) {nested('{', MASK, '}')}\n",
-        "value.hip": f"{HIP}__global__ void f(int x) {{ unsigned m = {nested('(', '__ballot(x)', ')')}; }}\n",
+        "value.hip": f"{HIP}__global__ void f(int x) {{ x = __popc({nested('(', '__ballot(x)', ')')}); }}\n",
         "a.py": f"a = {nested('[', repr(FLAG), ']')}\n",
         "a.yml": f"a: {nested('[', repr(FLAG), ']')}\n",
         "a.json": nested("[", '{"Kokkos_ARCH_VEGA90A": "ON"}', "]"),

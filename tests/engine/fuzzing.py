@@ -30,7 +30,7 @@ def seeds():
 
 def damaged(generator):
     files = dict(generator.choice(seeds()))
-    name = generator.choice(sorted(files))
+    name = generator.choice(sorted(files.keys() - {".migrate.toml"}))  # bad settings are rightly an error
     data = files[name]
     for _ in range(generator.choice([1, 1, 2, 4, 12])):
         start = generator.randint(0, len(data))

@@ -8,7 +8,7 @@ import pytest
 from migrator.facts.amd_sources import built_for_amd
 from migrator.facts.compile_database import compile_database
 from migrator.facts.gpu_targets import gpus_for
-from migrator.facts.include_graph import amd_commands, includes
+from migrator.facts.include_graph import amd_commands, included_paths
 from migrator.languages import Language
 
 CMAKE = Path(sys.executable).with_name("cmake")
@@ -76,7 +76,7 @@ def test_headers_are_reached_by_the_commands_own_folders_and_defines(built):
     commands = {"k.cu": "hipcc -Ib -DWIDE=1 -include forced.h --offload-arch=gfx1100", "nv.cu": "nvcc -Ia"}
     project = built(files, commands)
     assert for_amd(project) == {"k.cu", "b/w.h", "wide.h", "forced.h"}
-    assert includes(project, project.source("k.cu"))[0][1].path == "b/w.h"
+    assert included_paths(project, "k.cu")[0][1] == "b/w.h"
     assert [each.name for each in gpus_for(project, project.source("b/w.h")).value] == ["gfx1100"]
 
 

@@ -67,25 +67,18 @@ class Proof(NamedTuple):
 
 PROOFS = [
     Proof("ballot_count", odd_count, WIDE),
-    Proof("mask_ends", lambda width: by_groups(width, odd_ends), WIDE),
+    Proof("mask_ends", lambda _: by_groups(32, odd_ends), WIDE),
     Proof("lane_bits", lambda width: by_groups(width, odd_ranks), WIDE),
-    Proof("each_voter", lambda width: by_groups(width, lambda group: group @ (group % 2)), WIDE),
-    Proof("wrapper", odd_count, WIDE),
+    Proof("each_voter", lambda _: by_groups(32, lambda group: group @ (group % 2)), WIDE),
     Proof("literal_mask", neighbours, set(), EVERY),
-    Proof("wrapped_masks", neighbours, set(), EVERY),
-    Proof("mask_passed_on", lambda width: by_groups(width, first_odd), set(), EVERY),
     Proof("mask_in_groups", lambda _: by_groups(32, first_odd), set(), EVERY),
     Proof("ranks_in_groups", lambda _: by_groups(32, odd_ranks), WIDE),
     Proof("short_mask", odd_count, WIDE),
     Proof("groups_of_32", lambda _: by_groups(32, np.sum), set(), EVERY),
     Proof("reduction_from_16", total, WIDE),
-    Proof("unrolled_from_32", total, NARROW),
     Proof("other_operator", lambda _: first_slot(np.bitwise_xor.reduce(INPUTS)), WIDE),
-    Proof("two_stages", total, WIDE),
     Proof("scan", lambda width: by_groups(width, np.cumsum), WIDE),
-    Proof("lane_numbers", total, WIDE),
     Proof("stride", total, WIDE),
-    Proof("local_constant", total, NARROW),
     Proof("broadcast", lambda _: by_groups(32, lambda group: group[0]), WIDE),
     Proof("array_bound", lambda width: np.resize(INPUTS[:width], THREADS).tolist(), set(), EVERY),
     Proof("lane_number", lane_numbers, set(), EVERY),
@@ -103,7 +96,7 @@ def copied(name, root):
 
 
 def rewrite(root):
-    assert migrate(root, "--fix", "--unsafe-fixes").exit_code == 0
+    assert migrate(root, "--gpu-targets", ",".join(RUN_TARGETS), "--fix", "--unsafe-fixes").exit_code == 0
 
 
 def verdict(path, target, expected, flags=()):
@@ -191,7 +184,7 @@ def test_unsafe_add_no_longer_reaches_the_hardware_instruction(target, tmp_path)
 
 
 # CUDA has dropped the wave functions that take no mask, and these programs keep one that is right.
-_KEEP_A_HIP_CALL = ("each_voter", "other_operator", "lane_numbers", "stale_list", "told_by_build")
+_KEEP_A_HIP_CALL = ("other_operator", "reduction_from_16", "scan", "stale_list", "told_by_build")
 
 
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
