@@ -96,14 +96,16 @@ def _is_own(project: Project, name: str) -> bool:
 
 def _suspect_tests(source: Source) -> Iterator[tuple[str, int]]:
     """Each macro in a condition, with its offset, unless every release that has its feature defines it."""
-    for name in sorted({word.decode() for word in re.findall(_NAME, source.data)}):
-        if _is_suspect(name):
-            for found in re.finditer(
-                rb"%b\b(?<!\w.{%d})" % (name.encode(), len(name)), preprocessor.code(source)
-            ):
-                directive = preprocessor.directive_at(source, found.start())
-                if directive and directive.keyword in preprocessor.CONDITIONALS:
-                    yield name, found.start()
+    for found in re.finditer(_NAME, source.data):
+        name, start = found[0].decode(), found.start()
+        is_whole = not re.match(rb"\w", source.data[start - 1 : start]) if _is_suspect(name) else False
+        directive = preprocessor.directive_at(source, start) if is_whole else None
+        if (
+            directive
+            and directive.keyword in preprocessor.CONDITIONALS
+            and preprocessor.code(source)[start] != ord(" ")
+        ):
+            yield name, start
 
 
 def _is_suspect(name: str) -> bool:

@@ -20,7 +20,7 @@ lazy from migrator.kokkos.api.headers import header_uses, implied_header_use
 lazy from migrator.kokkos.api.members import member_uses
 lazy from migrator.kokkos.api.qualified_names import macro_uses, name_uses
 lazy from migrator.kokkos.api.run_time import run_time_uses
-lazy from migrator.syntax.cpp_names.tokens import words_in
+lazy from migrator.syntax.cpp_names.tokens import qualifiers_of, words_in
 
 _RUN_TIME = ("argument", "environment")
 _EVERY_ROW = b""  # the trigger that every file holds
@@ -67,24 +67,36 @@ def _is_kokkos_itself(project: Project) -> bool:
 
 
 def _keys_in(project: Project, source: Source, found: KokkosRange | None) -> list[_Key]:
-    triggers = _triggers().found_in(source.data)
-    if project.settings.to.kokkos:
-        triggers.add(_EVERY_ROW)
+    """The rows that can fail, and whose word the file holds."""
+    is_a_move = bool(project.settings.to.kokkos)
+    triggers = _triggers().found_in(source.data) | ({_EVERY_ROW} if is_a_move else set())
     tables = [table for trigger in triggers if (table := _failing(project, found, trigger))]
-    if not tables:
-        return []
-    words = words_in(source) | triggers
-    return sorted({key for table in tables for word in words & table.keys() for key in table[word]})
+    words = words_in(source) | triggers if tables else set()
+    changes = (change for table in tables for word in words & table.keys() for change in table[word])
+    return sorted({_key(change) for change in changes if _may_be_qualified(source, change, is_a_move)})
+
+
+def _may_be_qualified(source: Source, change: ApiChange, is_a_move: bool) -> bool:
+    """Spares most files a closer look: words such as `abs` and `min` count only behind their namespace."""
+    if change.kind != "name" or change.word in change.trigger:
+        return True
+    namespace = encode(change.old.split("::")[-2])
+    qualifiers = qualifiers_of(source, change.word) - {b"std"}
+    may_have_an_alias = is_a_move or b"%b;" % namespace in source.data
+    return namespace in qualifiers or (may_have_an_alias and bool(qualifiers))
 
 
 @remembered
-def _failing(project: Project, found: KokkosRange | None, trigger: bytes) -> dict[bytes, set[_Key]]:
+def _failing(project: Project, found: KokkosRange | None, trigger: bytes) -> dict[bytes, list[ApiChange]]:
     """The rows with this trigger that can fail in these releases, by a word that the file must hold."""
-    table: dict[bytes, set[_Key]] = {}
-    for change in _by_trigger()[trigger]:
-        if found is None or level_of(project, change.lifetime, found, releases()):
+    changes = _by_trigger()[trigger]
+    lifetimes = {change.lifetime for change in changes}
+    failing = {each for each in lifetimes if found is None or level_of(project, each, found, releases())}
+    table: dict[bytes, list[ApiChange]] = {}
+    for change in changes:
+        if change.lifetime in failing:
             word = change.trigger if change.kind in ("header", *_RUN_TIME) else change.word
-            table.setdefault(encode(word), set()).add(_key(change))
+            table.setdefault(encode(word), []).append(change)
     return table
 
 

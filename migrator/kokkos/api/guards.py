@@ -10,13 +10,12 @@ from migrator.files.project import Project
 from migrator.findings import Edit
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.source import Source, encode
+from migrator.source import Source, decode, encode
 from migrator.syntax.conditionals import Branch
 from migrator.syntax.conditions import Term, condition, evaluate
 from migrator.syntax.preprocessor import Directive, branch_at, code
 lazy from migrator.kokkos.api.own_macros import defines_macro
 
-_MAY_DEPEND_ON_THE_RELEASE = re.compile(rb"KOKKOS|Kokkos|\A0\Z")
 _OTHER_VERSION = re.compile(rb"(?i)(?:kokkos|trilinos)\w*version")
 
 
@@ -46,18 +45,21 @@ def _all_releases(project: Project) -> frozenset[Version]:
 @remembered
 def _taking(project: Project, source: Source, guard: Directive, wanted: bool) -> frozenset[Version]:
     text = code(source)[guard.body_start : guard.end]
-    if not _MAY_DEPEND_ON_THE_RELEASE.search(text) or _tests_only_lasting_macros(text):
+    if not _may_depend_on_the_release(text):
         return _all_releases(project)
     term = condition(source, guard)
     values = ((release, evaluate(term, partial(_value, project, release))) for release in releases())
     return frozenset(release for release, value in values if value is None or bool(value) == wanted)
 
 
-def _tests_only_lasting_macros(text: bytes) -> bool:
-    """Most guards ask for a back end. They need not be parsed."""
-    names = [name.decode() for name in re.findall(rb"\w*(?:KOKKOS|Kokkos)\w*", text)]
-    macros = [kokkos_macros().get(name) for name in names]
-    return bool(macros) and all(macro and not macro.kind for macro in macros)
+def _may_depend_on_the_release(condition_text: bytes) -> bool:
+    """Most guards ask for a back end, or keep a header from being read twice. They need not be parsed."""
+    if condition_text == b"0" or b"__has_include" in condition_text:
+        return True
+    names = map(decode, re.findall(rb"\w+", condition_text)) if b"KOKKOS" in condition_text else ()
+    return any(
+        "_VERSION" in name or (name in kokkos_macros() and kokkos_macros()[name].kind) for name in names
+    )
 
 
 def _value(project: Project, release: Version, leaf: Term) -> int | None:

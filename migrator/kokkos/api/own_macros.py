@@ -1,7 +1,9 @@
 """Whether a project defines a macro itself, so that it does not depend on Kokkos for it."""
 
 import re
+from functools import cache
 
+from migrator.data.kokkos_api import kokkos_macros
 from migrator.files.everywhere import search_everywhere
 from migrator.files.project import Project
 from migrator.languages import Language
@@ -17,12 +19,29 @@ _CMAKE_VALUE = rb"""(?i):\w+=|=["']?(?:on|off|true|false|yes|no)\b"""
 
 @remembered
 def defines_macro(project: Project, name: str) -> bool:
-    word = re.compile(rb"(?:(?<=-D)|\b)%b\b" % encode(name))
+    # One search serves all the macros that are gone.
+    words = _gone_macros() if encode(name) in _gone_macros() else (encode(name),)
     return any(
-        _is_definition(source, *found.span())
-        for source in search_everywhere(project, (encode(name),), True).sources
-        for found in word.finditer(source.data)
+        _is_definition(source, start, start + len(name))
+        for source in search_everywhere(project, words, True).sources
+        for start in source.offsets_of(name)
+        if _may_be_defined_at(source, start, start + len(name))
     )
+
+
+@cache
+def _gone_macros() -> tuple[bytes, ...]:
+    return tuple(encode(macro.name) for macro in kokkos_macros().values() if macro.kind not in ("", "switch"))
+
+
+def _may_be_defined_at(source: Source, start: int, end: int) -> bool:
+    """Whether the name stands whole, and in C++, after `define`."""
+    left = source.data[max(0, start - 40) : start]
+    if re.match(rb"\w", source.data[end : end + 1]):
+        return False
+    if source.language is Language.CPP:
+        return left.rstrip().endswith((b"define", b"define01"))
+    return left.endswith(b"-D") or not re.match(rb"\w", left[-1:])
 
 
 def _is_definition(source: Source, start: int, end: int) -> bool:

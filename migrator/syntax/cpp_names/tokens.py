@@ -19,6 +19,8 @@ _ANGLE = re.compile(rb"->|&&|\|\||[<>()\[\]{};]")
 _REVERSED_ANGLE = re.compile(rb">-|&&|\|\||[<>()\[\]{};]")
 _SEPARATOR = re.compile(rb"[,(\[{<]")
 _MACRO_HEAD = re.compile(rb"\w*(?:\([^()]*\))?")
+_BLANKS = b" \t\r\n\\"
+_LONGEST_QUALIFIER = 200  # bytes, with the blanks around its `::`
 _LONGEST_GROUP = 1 << 18  # bytes between two brackets; it bounds the cost of a bracket that never closes
 
 
@@ -148,3 +150,14 @@ def tokens(source: Source) -> Tokens:
 def words_in(source: Source) -> set[bytes]:
     """Every word of the file, also those in comments and directives."""
     return set(source.data.translate(_WORDS_ONLY).split())
+
+
+def qualifiers_of(source: Source, word: str) -> set[bytes]:
+    """The words that stand before this one with `::` between, also in comments. It needs no `tokens`."""
+    found = set()
+    for start in source.offsets_of(word):
+        left = source.data[max(0, start - _LONGEST_QUALIFIER) : start].rstrip(_BLANKS)
+        if left.endswith(b"::"):
+            left = left[:-2].rstrip(_BLANKS)
+            found.add(left[len(left.rstrip(_IN_A_WORD)) :])
+    return found - {b""}
