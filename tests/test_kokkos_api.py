@@ -30,7 +30,8 @@ def every_row(tmp_path_factory):
     changes = [change for change in api_changes() if change.kind not in ("call", "implied")]
     rows = {f"row{number}.cpp": change for number, change in enumerate(changes)}
     files = {
-        name: f"{a_use_of(change)}\n#include <Kokkos_Random.hpp>\n".encode() for name, change in rows.items()
+        name: f"{a_use_of(change)}\n#include <Kokkos_OffsetView.hpp>\n".encode()
+        for name, change in rows.items()
     }
     return lay(tmp_path_factory.mktemp("rows"), files), rows
 

@@ -115,7 +115,7 @@ def implied_header_use(
     start = min(starts)
     change = starts[start]
     users = [file for file, _ in includers(project, source)] if is_header(source.path) else []
-    if users and all(change.new in outside_headers(project, file) for file in users):
+    if users and not any(_depends_on_kokkos_for(project, file, change.new) for file in users):
         return
     around = _branches_around(source, start)
     lines = [

@@ -26,7 +26,7 @@ def name_uses(
         path = path_ending_at(source, start + len(word))
         for change in changes:
             namespaces = namespaces_of(project, source, path, change, is_compiled)
-            if _namespace(change.old) in namespaces and _is_the_overload(source, change, changes):
+            if _namespace(change.old) in namespaces and _is_the_overload(project, source, change, changes):
                 yield _use(project, source, path, change, namespaces, is_compiled)
                 break
 
@@ -57,8 +57,12 @@ def _namespace(name: str) -> str:
     return name.rpartition("::")[0]
 
 
-def _is_the_overload(source: Source, change: ApiChange, changes: Sequence[ApiChange]) -> bool:
-    """The overloads for SIMD types have a row of their own, since they moved in a later release."""
+def _is_the_overload(
+    project: Project, source: Source, change: ApiChange, changes: Sequence[ApiChange]
+) -> bool:
+    """Some rows are for one overload of a function, which the types that the file names tell apart."""
+    if "OffsetView" in change.marks:  # other libraries add overloads of their own to the namespace
+        return any(b"OffsetView" in file.data for file in visible_files(project, source))
     has_two_rows = any("simd" in each.marks for each in changes)
     return not has_two_rows or ("simd" in change.marks) == (b"simd" in source.data)
 

@@ -30,6 +30,9 @@ def newest_release() -> KokkosRange:
 def deciding_range(project: Project, source: Source, offset: int) -> KokkosRange:
     """The releases that decide the level of a finding."""
     found = _established(project, *_place(project, source, offset))
+    if found.is_foreign and found.is_development:
+        # A clone of the newest LAMMPS or the like pins no release. It is often the project's own address.
+        found = _established(project, _any_cpp_beside(project, source), 0)
     return found.pinned or found
 
 
@@ -38,14 +41,14 @@ _every_release_at = remembered(kokkos_at)
 
 
 def _place(project: Project, source: Source, offset: int) -> tuple[Source, int]:
+    return (_any_cpp_beside(project, source), 0) if source.language is Language.CPP else (source, offset)
+
+
+def _any_cpp_beside(project: Project, source: Source) -> Source:
     """A C++ file's text pins nothing, and its guards are weighed apart. So one answer serves a folder."""
-    if source.language is not Language.CPP:
-        return source, offset
-    folder = source.path.rpartition("/")[0]
-    has_its_own_setting = project.settings.per_file_kokkos_version
-    return _empty_source(
-        project, source.path if has_its_own_setting else posixpath.join(folder, "any.cpp")
-    ), 0
+    if project.settings.per_file_kokkos_version:
+        return _empty_source(project, source.path)
+    return _empty_source(project, posixpath.join(posixpath.dirname(source.path), "any.cpp"))
 
 
 @remembered
