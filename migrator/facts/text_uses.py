@@ -35,6 +35,8 @@ _READS_A_FILE = (
     rb"(?:\b(?:cat|[ef]?grep|g?sed|g?awk|perl|head|tail|cut|wc|xargs|diff|cmp|\w+sum|open|read_text|Path)\b"
     rb"|\b(?:READ|STRINGS)\s|<)[^;|&]*$"
 )
+# A script that does this to any file may do it to a copy of this one.
+_DEPENDS_ON_LINES = rb"""\bsed (?:-\w+ )*["']?\d|\b(?:eval|env) "?\$\((?:<|cat|xargs)"""
 
 
 def depends_on_text(project: Project, source: Source, offset: int) -> Literal["patch", "pattern", ""]:
@@ -76,7 +78,7 @@ def is_read_as_data(project: Project, source: Source) -> bool:
     """Whether a script reads this file's text, so that one more line in it could change the result."""
     own_name = [(source, name.start()) for name in re.finditer(rb"\$\{?(?:0|BASH_SOURCE)", source.data)]
     return _is_a_list_of_values(source) or any(
-        re.search(_READS_A_FILE, before(reader, offset))
+        (re.search(_READS_A_FILE, before(reader, offset)) or re.search(_DEPENDS_ON_LINES, reader.data))
         and not reader.data.startswith((b"make ", b"build"), offset)
         for reader, offset in (*own_name, *places_that_name(project, source))
     )

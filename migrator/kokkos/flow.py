@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from migrator.data.options import BuildSystem
 from migrator.facts.build_files import BUILD_LANGUAGES, names
+from migrator.facts.text_uses import is_in_a_pattern
 from migrator.files.everywhere import search_everywhere
 from migrator.files.project import Project
 from migrator.kokkos.steps import MAKE_VARIABLE, Payload, Place, Sink, Variable, destinations, steps_from
@@ -174,6 +175,8 @@ def _is_only_named(source: Source, start: int, end: int) -> bool:
     left, right = before(source, start), after(source, end)
     if re.search(_DECLARATION, left[-80:]) or re.match(rb"""(?::\w+)?["']?\s*[:?+]*[=:]""", right):
         return True
+    if is_in_a_pattern(source, start):
+        return False
     if source.language is Language.CMAKE and not cmake.in_comment(source, start):
         return True  # `references` has found each argument that is the name, and the others are text
     return is_prose(source, start) or is_a_label(source, start, end) or left.endswith(b"-")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from migrator.data.bundles import bundles_kokkos
+from migrator.facts.build_files import holding
 from migrator.facts.versions import order
 from migrator.facts.versions.fetches import Fetch, fetches, fetches_even_in_comments, ref_in_url
 from migrator.facts.versions.ranges import Basis, KokkosRange, union, unknown
@@ -19,6 +20,7 @@ from migrator.syntax.variables import EXPANSION, assignments
 
 type Lookup = Callable[[str], list[str]]
 _MAX_EXPANSIONS = 64
+_SOURCE_FOLDER = rb"""(?:\s-S\s*|\bcmake\s+)[^\s-]\S*|\S*/configure\b|(?<=\s)[^\s-]\S*(?=\s*$)"""
 MOST_TOLD_APART = 32  # in a file with more pins than this, each one may reach every line
 
 
@@ -49,12 +51,23 @@ def resolve(source: Source, fetch: Fetch, lookup: Lookup) -> KokkosRange | None:
     written_at = source.data.find(encode(fetch.ref), fetch.offset, fetch.offset + 1000)
     where = source.cite(max(written_at, fetch.offset))
     ranges = [found for ref in refs if (found := range_of(fetch.package, ref, where))]
-    # A file that `cat` reads is searched for signs, but what another command prints cannot be known.
-    if not ranges and re.match(r"\$\((?!cat |<)\S+ ", fetch.ref):
+    if not ranges and is_of_kokkos(fetch) and _is_computed(source, fetch.ref):
         ranges = [unknown(f"{where} takes the version of {fetch.package} from a command")]
     if not fetch.is_sure:
         ranges = [each for each in ranges if each.is_decided]
     return union(ranges) if ranges else None
+
+
+def _is_computed(source: Source, ref: str) -> bool:
+    """Whether a command prints the version.
+
+    A file that `cat` reads does not count: it is searched for signs.
+    """
+    command = rb"(?:\$\(|`)(?!(?:shell )?(?:cat |<))\S+ "
+    assigned = (
+        rb"""\b%b ?:?= ?"?%b""" % (name, command) for name in re.findall(rb"\$[{(]?(\w+)", encode(ref))
+    )
+    return bool(re.search(command, encode(ref))) or any(re.search(each, source.data) for each in assigned)
 
 
 def is_of_kokkos(fetch: Fetch) -> bool:
@@ -187,6 +200,18 @@ def other_project_at(project: Project, source: Source, offset: int) -> KokkosRan
                 f"{source.cite(fetch.offset)} builds {fetch.package} at {fetch.ref}, whose Kokkos is unknown"
             )
             return unknown(evidence, Basis.FOREIGN) if is_unresolved else resolve(source, fetch, lookup)
+    return _downloaded_elsewhere(project, source, command_at(source, offset))
+
+
+def _downloaded_elsewhere(project: Project, source: Source, command: tuple[int, int]) -> KokkosRange | None:
+    """Another project that a different script downloads, if the command configures a folder of its name."""
+    folder = re.compile(_SOURCE_FOLDER).search(source.data, *command)
+    words = set(re.findall(r"[a-z]+", decode(folder[0]).lower())) if folder else set()
+    for script in holding(project, (b"git clone", b"/archive/"), (Language.SHELL,)) if words else ():
+        for fetch in fetches(script) if script is not source else ():
+            is_meant = fetch.package in words - {"cmake"} and not is_of_kokkos(fetch)
+            if is_meant and (found := resolve(script, fetch, _lookup(project, script, fetch.offset))):
+                return found
     return None
 
 

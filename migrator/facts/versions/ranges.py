@@ -16,7 +16,7 @@ class Basis(Enum):
     PIN = "Change that pin so that it gives Kokkos {} or later."
     OWN = "Update that Kokkos to {} or later."
     STATED = "If you need no older release, raise it to {}."
-    UNKNOWN = "Check that Kokkos out, or pass --kokkos-version {} if it is that release or later."
+    UNKNOWN = "If that Kokkos is {0} or later, pass --kokkos-version {0}; if it is a submodule, check it out."
     FOREIGN = "If that Kokkos is {0} or later, pass --kokkos-version {0}."
     UNDECLARED = "Give the recipe a dependency on Kokkos {} or later."
     DISPUTED = "Make the two agree, at {} or later."

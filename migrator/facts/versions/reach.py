@@ -7,6 +7,8 @@ from migrator.facts.builds import Build, build_at, is_a_package, may_meet, runs
 from migrator.facts.versions import pins
 from migrator.facts.versions.bounds import lower_bounds
 from migrator.facts.versions.cmake_files import project_folder
+from migrator.facts.versions.fetches import FETCHERS, cmake_fetch
+from migrator.facts.versions.own_kokkos import own_kokkos
 from migrator.facts.versions.ranges import Basis, KokkosRange
 from migrator.facts.versions.signs import Sign, project_signs, signs_in, signs_in_instructions
 from migrator.files.project import Project
@@ -29,7 +31,9 @@ def signs_reaching(
     settles_hints = is_stated or (found.basis in _SETTLES_HINTS and source.language is not Language.CPP)
     has_firm_pin = is_pinned and pins.is_pinned_for_sure(project, source, offset)
     basis = Basis.STATED if settles_hints else found.basis
-    elsewhere = _from_other_builds(project, source, build, basis, is_pinned, has_firm_pin)
+    basis = Basis.OWN if found.basis is Basis.OWN and not is_stated else basis
+    firm_pin = found if has_firm_pin else None
+    elsewhere = _from_other_builds(project, source, build, basis, is_pinned, firm_pin)
     own = [
         sign
         for sign in _in_build(project, source, build)
@@ -86,7 +90,12 @@ def _is_overridden(project: Project, sign: Sign, source: Source, offset: int) ->
 
 @remembered
 def _from_other_builds(
-    project: Project, source: Source, build: Build, basis: Basis, is_pinned: bool, has_firm_pin: bool
+    project: Project,
+    source: Source,
+    build: Build,
+    basis: Basis,
+    is_pinned: bool,
+    firm_pin: KokkosRange | None,
 ) -> list[Sign]:
     """The oldest sign is enough, so this has one at most."""
     for sign in _oldest_first(project):
@@ -95,8 +104,12 @@ def _from_other_builds(
         if _is_a_bound(project, sign) and source.language is not Language.CPP:
             continue
         other = build_at(project, sign.source, sign.offset)
-        if is_pinned:
-            reaches = _overrides(project, sign, other, source, build, has_firm_pin)
+        if sign.is_hint and basis is Basis.OWN and source.language is not Language.CPP:
+            reaches = _sets_the_fetched_version(project, sign)
+        elif is_pinned:
+            # A pin of Kokkos says nothing about the copy inside a LAMMPS that was downloaded too.
+            is_firm = firm_pin is not None and (firm_pin.is_foreign or not sign.found.is_foreign)
+            reaches = _overrides(project, sign, other, source, build, is_firm)
         else:
             reaches = _reaches_unpinned(project, sign, other, source, build, basis)
         if reaches:
@@ -131,7 +144,7 @@ def _reaches_unpinned(
         if folder and not source.path.startswith(f"{folder}/"):
             return False
     if sign.is_hint and basis is Basis.OWN and not _is_a_bound(project, sign):
-        return False
+        return _sets_the_fetched_version(project, sign)
     if is_a_package(sign.source):
         return not is_a_package(source)  # it says which Kokkos the project itself is built with
     if may_meet(project, other, build):
@@ -142,6 +155,16 @@ def _reaches_unpinned(
     if other.hands_on_files:
         return sign.source.language is source.language
     return not (other.is_isolated or build.is_isolated)
+
+
+def _sets_the_fetched_version(project: Project, sign: Sign) -> bool:
+    """Whether the sign, perhaps in a preset, sets a variable of the command that fetches Kokkos."""
+    names = set(_variables_set_by(sign))
+    for source in filter(None, (project.source(evidence.path) for evidence in own_kokkos(project))):
+        for fetch in filter(None, map(cmake_fetch, cmake.commands(source, *FETCHERS))):
+            if pins.is_of_kokkos(fetch) and not names.isdisjoint(re.findall(r"\$\{(\w+)", fetch.ref)):
+                return True
+    return False
 
 
 def _is_a_bound(project: Project, sign: Sign) -> bool:
@@ -155,7 +178,7 @@ def _is_a_bound(project: Project, sign: Sign) -> bool:
 def _variables_set_by(sign: Sign) -> Iterator[str]:
     source = sign.source
     names = re.findall(
-        rb"(?:-D)?([A-Za-z_]\w*)\s*[:?]*[=:]|(?i:set) ?\( ?(\w+)", source.line(sign.offset)[:500]
+        rb"(?:-D)?([A-Za-z_]\w*)\"?\s*[:?]*[=:]|(?i:set) ?\( ?(\w+)", source.line(sign.offset)[:500]
     )
     return (decode(assigned or in_cmake) for assigned, in_cmake in names)
 

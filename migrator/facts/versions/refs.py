@@ -25,7 +25,7 @@ def _range_of(package: str, ref: str, where: str, basis: Basis) -> KokkosRange |
     ref = parse_spec(ref)[0].versions or ref if ref.startswith("@") else ref
     is_commit = re.fullmatch(r"(?=.*[a-f])[0-9a-f]{7,40}|\d{40}", ref) is not None
     if package != "kokkos" and not bundles_kokkos(package):
-        is_fixed = is_commit or re.search(r"\d[._-]\d|^v?\d+$", ref) is not None
+        is_fixed = is_commit or re.search(r"\d[._-]\d|^v?\d+$|[a-z]20\d\d", ref) is not None
         return (
             unknown(f"{where} builds {package} at {ref}, whose Kokkos is unknown", Basis.FOREIGN)
             if is_fixed

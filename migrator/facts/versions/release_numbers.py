@@ -50,6 +50,8 @@ _CONNECTING_WORDS = frozenset(
     include
     """.split()  # noqa: SIM905
 )
+_TABLES = (".csv", ".tsv", ".dat")
+_VERSION_COLUMN = rb"(?i)ver|tag|release|kokkos"
 _NEARBY_LINES = 4
 _LARGEST_VERSION_FILE = 4096
 
@@ -157,6 +159,12 @@ def _owner_of_number(source: Source, start: int, end: int) -> str:
         and not re.fullmatch(_KOKKOS_TAG, text)
     ):
         return ""  # the number of a section
+    if (
+        source.name.endswith(_TABLES)
+        and text.count(b".") == 1
+        and not re.search(_VERSION_COLUMN, source.line(0))
+    ):
+        return ""  # a measurement
     if re.fullmatch(_KOKKOS_TAG, text) and not re.search(rb"(?i)kernels|tools|[a-z][-/@]$", left[-60:]):
         return "kokkos"
     if left.endswith((b"stable_", b"patch_")):
@@ -175,7 +183,7 @@ def _owner_of_number(source: Source, start: int, end: int) -> str:
 def _owner(left: bytes) -> str:
     """The name that a version belongs to, from the text before it, in lower case. Empty if there is none."""
     # In `kokkos-rocm/4.1` and `/opt/kokkos/gnu/4.1`, the first name counts.
-    joined = re.search(_PACKAGE + rb"[A-Za-z_/@:=-]*[-/@]v?$", left)
+    joined = re.search(_PACKAGE + rb"[\w/@:=-]*[-/@]v?$", left)
     if joined:
         return joined[1].decode().lower()
     words = [word.decode().lower() for word in re.findall(rb"[A-Z]{2,}|[A-Za-z][a-z]+", left)]

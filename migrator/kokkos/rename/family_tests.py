@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from itertools import dropwhile, islice
 
+from migrator.data.gpus import gpus
 from migrator.data.macros import MACRO, amd_macros, family_macros, successors
 from migrator.files.everywhere import search_everywhere
 from migrator.files.project import Project
 from migrator.kokkos.rename.condition_rewrite import tested_macros, unions
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.source import Source, decode
+from migrator.source import Source, decode, encode
 from migrator.syntax import preprocessor
 from migrator.syntax.conditionals import Branch
 from migrator.syntax.conditions import condition
@@ -65,7 +66,7 @@ def _later_branch(source: Source, branch: Branch[Directive], macro: str) -> str:
 
 def _test_for_amd_inside(source: Source, branch: Branch[Directive]) -> str:
     nested = re.compile(rb"(?m)^[ \t]*#\s*(?:el)?if.*(?:HIP|ROCM|AMDG|(?i:gfx))")
-    test = nested.search(preprocessor.code(source), branch.opener.end, branch.end)
+    test = nested.search(preprocessor.code(source), source.line_start(branch.opener.start), branch.end)
     return source.cite(test.end()) if test else ""
 
 
@@ -137,15 +138,16 @@ def _is_for_an_older_gpu(macro: str) -> bool:
 
 @remembered
 def _first_test_of_a_newer_gpu(project: Project) -> str:
-    tests = _lone_tests_of(project)
-    return next(
-        (
-            source.cite(branch.opener.start)
-            for source, branch, macro in tests
-            if not _is_for_an_older_gpu(macro)
-        ),
-        "",
-    )
+    """By Kokkos's macro for it, or by the compiler's."""
+    for source, branch, macro in _lone_tests_of(project):
+        if not _is_for_an_older_gpu(macro):
+            return source.cite(branch.opener.start)
+    newer = [f"__{gpu.target}__" for gpu in gpus() if not gpu.family]
+    for source in search_everywhere(project, tuple(map(encode, newer)), True).sources:
+        for macro in newer if source.language is Language.CPP else ():
+            for branch in preprocessor.branches_testing(source, macro):
+                return source.cite(branch.opener.start)
+    return ""
 
 
 @remembered

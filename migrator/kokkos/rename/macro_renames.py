@@ -147,7 +147,8 @@ def for_definitions(project: Project, named: Source | None, macro: str) -> Plan:
         defined = {definition.name for definition in definitions_in(source)}
         for definition in (each for each in definitions_in(source) if each.name == macro):
             held = hold(
-                f"{source.cite(definition.start)} defines the old macro", "Define the new one there too."
+                f"{source.cite(definition.start)} defines or undefines the old macro",
+                "Do the same for the new one.",
             )
             if macro in family_macros():
                 parts += [held] if defined.isdisjoint([*members, *successors()[macro]]) else []

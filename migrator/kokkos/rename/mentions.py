@@ -15,13 +15,22 @@ from migrator.search import usual_cases
 from migrator.source import Source
 from migrator.syntax.dispatch import command_at
 
-_SEARCHED = (*usual_cases(b"vega", b"navi"), b"AMD_", b"GFX", b"90A", b"ARCH_", b"Kokkos_ARCH")
+_SEARCHED = (
+    *usual_cases(b"vega", b"navi"),
+    b"AMD_",
+    b"GFX",
+    b"90A",
+    b"ARCH_",
+    b"Kokkos_ARCH",
+    *(b"Kokkos_%c" % mark for mark in b"([\\."),
+)
 _MENTION = (
     rb"(?P<old>(?:VEGA|NAVI|(?<![A-Za-z])(?i:vega|navi))(?:\d[0-9A-Za-z]{0,3})?)(?![A-Za-z0-9])"
     rb"|(?P<new>(?:AMD_)?GFX[0-9A-Z]*|AMD_)(?!\w)"
     # The end of VEGA90A, and a wildcard that takes an old name but no new one.
     rb"|(?<!\w)(?P<end>90A)(?!\w)|(?P<wildcard>(?<![A-Za-z])ARCH_(?:[\\(]*\[[^\]_\n]*\]|[VN][A-Z]{0,2}[*.%]"
-    rb"""|(?=[^\n]{0,200}(?:-[dF] ?|split\()["']?_)))"""  # the name is cut at its underscores
+    rb"""|(?=[^\n]{0,200}(?:-[dF] ?|split\()["']?_))"""  # the name is cut at its underscores
+    rb"""|Kokkos_(?=[(\[\\.])[^\s"']{0,40}?_[\\(]*\[[^\]_\n]*\])"""
 )
 
 

@@ -30,6 +30,7 @@ from migrator.syntax.statements import after, before
 from migrator.syntax.variables import assignments, occurrences
 
 _BY_HAND = "Rename both by hand, or give that line both names."
+_ASKS_THE_MACHINE = rb"\b(?:hostname|uname|lspci|lshw|rocminfo|rocm-smi)\b[^;&$]*\|[^;&]*$"
 _NO_BUILD_LANGUAGES = (Language.TEXT, Language.JSON, Language.PYTHON)
 
 
@@ -50,7 +51,7 @@ def other_use(project: Project, mention: Mention, keyword: str) -> OtherUse:
         and not is_prose(source, mention.start)
         and not _is_about_the_macro(mention)
     ):
-        plan = hold(f"{mention.cite()} has a pattern that misses the underscore in the new name")
+        plan = hold(f"{mention.cite()} has a pattern that may miss the new name")
         return OtherUse(mention, plan, reads_text=True)
     test = comparison_of(mention)
     if test is None and (of_text := for_text(project, mention, keyword)):
@@ -74,9 +75,10 @@ def other_use(project: Project, mention: Mention, keyword: str) -> OtherUse:
 
 
 def _is_another_vega(mention: Mention) -> bool:
-    """A family's name alone, as a chart library or `lspci` writes it, in a file that is about no build."""
+    """A family's name alone, where it is a cluster, a graphics card or a chart library."""
     is_alone = mention.kind == "old" and mention.text.isalpha() and not mention.text.isupper()
-    return is_alone and not _is_about_a_build(mention.source)
+    asks_the_machine = re.search(_ASKS_THE_MACHINE, before(mention.source, mention.start)) is not None
+    return is_alone and (asks_the_machine or not _is_about_a_build(mention.source))
 
 
 def _is_about_the_macro(mention: Mention) -> bool:
