@@ -34,11 +34,12 @@ def signs_reaching(
     basis = Basis.OWN if found.basis is Basis.OWN and not is_stated else basis
     firm_pin = found if has_firm_pin else None
     elsewhere = _from_other_builds(project, source, build, basis, is_pinned, firm_pin)
-    own = [
-        sign
-        for sign in _in_build(project, source, build)
-        if not (sign.is_hint and settles_hints) and _reaches_within(project, sign, source, offset, is_pinned)
-    ]
+    own = _in_build(project, source, build)
+    if is_stated:
+        own = [sign for sign in own if not sign.is_hint]
+    elif settles_hints:
+        own = [sign for sign in own if not sign.is_hint or _sets_the_fetched_version(project, sign)]
+    own = [sign for sign in own if _reaches_within(project, sign, source, offset, is_pinned)]
     if not is_pinned and not settles_hints:
         told = signs_in_instructions(project, source)
         own += [sign for sign in told if not sign.is_hint or found.basis is Basis.ASSUMED]
