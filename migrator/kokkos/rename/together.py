@@ -262,7 +262,13 @@ def _for_other_uses(
 
 def _meets_any(project: Project, builds: list[Build], source: Source, offset: int) -> bool:
     other = build_at(project, source, offset)
-    return any(may_meet(project, build, other) for build in builds)
+    if any(may_meet(project, build, other) for build in builds):
+        return True
+    # A document is no part of a build, but a command in it may hand its options to a script.
+    command = source.text(*command_at(source, offset)) if source.language is Language.DOC else ""
+    return bool(command) and any(
+        region.source.name in command for build in builds for region in build.regions
+    )
 
 
 def _for_cancelling(project: Project, survey: _Survey, off: Use, presets: list[Source]) -> Plan:
