@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 
 from migrator.data.kokkos_api import ApiChange
+from migrator.facts.include_graph import includers
 from migrator.files.project import Project
 from migrator.findings import Edit
 from migrator.kokkos.api.lookup import outside_headers
 from migrator.kokkos.api.namespaces import IsCompiled
 from migrator.kokkos.api.old_use import OldUse
 from migrator.kokkos.api.qualified_names import namespaces_of
-from migrator.source import Source
+from migrator.source import Source, decode
 from migrator.syntax.cpp_names.declarations import declarations
 from migrator.syntax.cpp_names.paths import path_ending_at
 from migrator.syntax.cpp_names.scopes import BracesKind, braces_at
@@ -21,7 +22,8 @@ from migrator.syntax.cpp_names.tokens import CppToken, tokens
 class KokkosCall:
     """A name, and the brackets that follow it. They are read only if a shape asks for them."""
 
-    def __init__(self, source: Source, name: CppToken) -> None:
+    def __init__(self, project: Project, source: Source, name: CppToken) -> None:
+        self.project = project
         self.source = source
         self.name = name
         self._text = text = tokens(source)
@@ -45,7 +47,7 @@ def call_uses(
 ) -> Iterator[OldUse]:
     shape = change.marks[0]
     for start in tokens(source).offsets_of(change.word):
-        call = KokkosCall(source, CppToken(change.word, start, start + len(change.word)))
+        call = KokkosCall(project, source, CppToken(change.word, start, start + len(change.word)))
         if not _SHAPES[shape](call):
             continue
         path = path_ending_at(source, call.name.end)
@@ -106,14 +108,22 @@ def _is_default_constructed(call: KokkosCall) -> bool:
     if call.arguments is not None:
         return not call.arguments
     text = tokens(call.source)
-    variable = text.after(call.end)
-    if not variable.text.isidentifier() or text.after(variable.end).text != ";":
-        return False
-    if b"typedef" in text.text[text.statement_start(call.name.start) : call.name.start]:
-        return False
-    # A constructor may give a member its arguments.
-    uses = text.offsets_of(variable.text)
-    return not any(text.after(start + len(variable.text)).text in ("(", "{") for start in uses)
+    statement = text.text[text.statement_start(call.name.start) : text.text.find(b";", call.end)]
+    alias = re.match(rb"(?s)using\s+(\w+)\s*=|typedef\s.*\b(\w+)\s*\Z", statement)
+    name = decode(alias[1] or alias[2]) if alias else ""
+    type_ends = [start + len(name) for start in text.offsets_of(name)] if name else [call.end]
+    variables = (each for each in map(text.after, type_ends) if text.after(each.end).text == ";")
+    return any(each.text.isidentifier() and not _gets_arguments(call, each.text) for each in variables)
+
+
+def _gets_arguments(call: KokkosCall, member: str) -> bool:
+    """Whether a constructor initializes the member, here or in a file that includes this one."""
+    files = [call.source, *(file for file, _ in includers(call.project, call.source))]
+    return any(
+        tokens(file).after(start + len(member)).text in ("(", "{")
+        for file in files
+        for start in tokens(file).offsets_of(member)
+    )
 
 
 def _last_of(arguments: list[CppToken] | None, count: int) -> str:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from migrator.data.kokkos_api import ApiChange
 from migrator.facts.include_graph import included_paths, includers, is_header
+from migrator.facts.versions.evidence import kokkos_of_project
+from migrator.facts.versions.ranges import Basis
 from migrator.files.project import Project
 from migrator.files.vendored import vendored_root
 from migrator.findings import Edit
@@ -14,7 +16,7 @@ from migrator.kokkos.api.namespaces import IsCompiled
 from migrator.kokkos.api.old_use import OldUse
 from migrator.kokkos.api.own_macros import defines_macro
 from migrator.memo import remembered
-from migrator.source import Source, decode
+from migrator.source import Source, decode, encode
 from migrator.syntax.conditionals import Branch
 from migrator.syntax.cpp_names.scopes import braces_at
 from migrator.syntax.cpp_names.tokens import tokens
@@ -99,9 +101,8 @@ def implied_header_use(
     project: Project, source: Source, changes: Sequence[ApiChange], is_compiled: IsCompiled
 ) -> Iterator[OldUse]:
     """The first use of `std::cout` or the like, in a file that got `<iostream>` only through Kokkos."""
-    if f"<{changes[0].new}>".encode() in source.data or not _depends_on_kokkos_for(
-        project, source, changes[0].new
-    ):
+    header = changes[0].new
+    if encode(f"<{header}>") in source.data or not _includes_kokkos_without(project, source, header):
         return
     text = tokens(source)
     starts = {
@@ -112,26 +113,36 @@ def implied_header_use(
     }
     if not starts:
         return
-    start = min(starts)
-    change = starts[start]
     users = [file for file, _ in includers(project, source)] if is_header(source.path) else []
-    if users and not any(_depends_on_kokkos_for(project, file, change.new) for file in users):
-        return
-    around = _branches_around(source, start)
+    lacking = [file for file in users or [source] if _includes_kokkos_without(project, file, header)]
+    is_certain = any(not library_headers(project, file) for file in lacking)
+    start, change = min(starts.items())
+    if is_certain or (lacking and not _has_moved_past(project, change)):
+        doubt = "" if is_certain else f"Another library's header may include `<{header}>`."
+        edits = _included_before(source, start, header)
+        yield OldUse(change, start, start + len(change.old), edits, f"Include `<{header}>`.", doubt=doubt)
+
+
+def _includes_kokkos_without(project: Project, source: Source, header: str) -> bool:
+    outside = outside_headers(project, source)
+    return header not in outside and any(name.startswith("Kokkos_") for name in outside)
+
+
+def _has_moved_past(project: Project, change: ApiChange) -> bool:
+    """Whether the project builds today with a Kokkos that has this change."""
+    today, gone_in = kokkos_of_project(project), change.lifetime.gone_in
+    return today.basis is not Basis.ASSUMED and gone_in is not None and today.releases[0] >= gone_in
+
+
+def _included_before(source: Source, offset: int, header: str) -> tuple[Edit, ...]:
+    """A new line after the last `#include` that is always read before this place."""
+    around = _branches_around(source, offset)
     lines = [
         line
         for line in _includes(source)
-        if line.start < start
+        if line.start < offset
         and branch_at(source, line.start) in around
         and not braces_at(source, line.start)
     ]
     after = code(source).find(b"\n", lines[-1].directive.end) + 1 if lines else 0
-    edits = (Edit(source.path, after, after, f"#include <{change.new}>\n"),) if after else ()
-    yield OldUse(change, start, start + len(change.old), edits, f"Include `<{change.new}>`.")
-
-
-def _depends_on_kokkos_for(project: Project, source: Source, header: str) -> bool:
-    outside = outside_headers(project, source)
-    if header in outside or library_headers(project, source):
-        return False
-    return any(name.startswith("Kokkos_") for name in outside)
+    return (Edit(source.path, after, after, f"#include <{header}>\n"),) if after else ()

@@ -6,6 +6,7 @@ from migrator.data.kokkos_api import ApiChange
 from migrator.files.project import Project
 from migrator.findings import Edit
 from migrator.kokkos.api.accessors import as_accessor
+from migrator.kokkos.api.namespaces import is_a_known_namespace
 from migrator.kokkos.api.old_use import OldUse
 from migrator.kokkos.api.owners import Origin, Owners, owners_of
 from migrator.kokkos.api.rivals import rival_of
@@ -26,8 +27,9 @@ def member_uses(project: Project, source: Source, changes: Sequence[ApiChange]) 
     text, word = tokens(source), changes[0].word
     for start in text.offsets_of(word):
         path = path_ending_at(source, start + len(word)) if _has_its_shape(source, start, changes[0]) else ()
-        is_in_a_namespace = len(path) == 2 and path[0].name in ("Kokkos", "std")
-        if len(path) > 1 and not is_in_a_namespace and (use := _use(project, source, path, changes)):
+        if len(path) < 2 or (path[-1].joint == "::" and is_a_known_namespace(project, source, path[:-1])):
+            continue
+        if use := _use(project, source, path, changes):
             yield use
 
 

@@ -49,6 +49,16 @@ def full_names(
     } or {root.name + rest}
 
 
+def is_a_known_namespace(project: Project, source: Source, path: NamePath) -> bool:
+    """True for `std`, for Kokkos's namespaces, and for an alias of any namespace."""
+    if not is_plain(path):
+        return False
+    if len(path) == 1:
+        name = path[0].name
+        return name in ("Kokkos", "std", *_INNER_NAMESPACES) or name in _alias_names(project, source)
+    return path[-1].name in _INNER_NAMESPACES
+
+
 @remembered
 def _alias_names(project: Project, source: Source) -> frozenset[str]:
     """The words that may stand for a namespace. Most qualifiers are classes, which are slow to look up."""
@@ -57,7 +67,10 @@ def _alias_names(project: Project, source: Source) -> frozenset[str]:
 
 @remembered
 def _alias_names_in(source: Source) -> frozenset[str]:
-    patterns = (rb"namespace\s+(\w+)\s*=", rb"define[ \t]+(\w+)[ \t:]+Kokkos\b")
+    patterns = (
+        rb"namespace\s+(\w+)\s*=",
+        rb"define[ \t]+(\w+)[ \t:]+Kokkos(?:::(?:Experimental|Impl))?(?![\w:])",
+    )
     return frozenset(decode(name) for pattern in patterns for name in re.findall(pattern, source.data))
 
 
