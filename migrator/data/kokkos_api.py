@@ -43,6 +43,13 @@ class ApiChange(NamedTuple):
         """The last word of the old name."""
         return self.old.rpartition("::")[2].removesuffix("()")
 
+    @property
+    def is_distinctive(self) -> bool:
+        """False for a word that means nothing without its namespace or class, such as `sqrt` or `init`."""
+        if self.kind == "name":
+            return self.trigger in (self.word, f"Experimental::{self.word}")
+        return "common" not in self.marks
+
 
 class KokkosMacro(NamedTuple):
     """A row of `kokkos_macros.csv`: a macro that tells how Kokkos was built."""

@@ -21,8 +21,10 @@ lazy from migrator.kokkos.api.members import member_uses
 lazy from migrator.kokkos.api.qualified_names import macro_uses, name_uses
 lazy from migrator.kokkos.api.run_time import run_time_uses
 lazy from migrator.syntax.cpp_names.tokens import qualifiers_of, words_in
+lazy from migrator.syntax.preprocessor import code
 
 _RUN_TIME = ("argument", "environment")
+_JOINTS = (b".", b"->", b"::")
 _EVERY_ROW = b""  # the trigger that every file holds
 
 # The rows of one kind that have the same word.
@@ -34,12 +36,13 @@ def old_uses(project: Project, source: Source, target: KokkosRange | None = None
     if _is_kokkos_itself(project):
         return
     is_cpp = source.language is Language.CPP
-    # A hook asks for the project's releases only once it has found a use, since that lists the whole tree.
-    found = target or (deciding_range(project, source, 0) if is_cpp and project.is_listed else None)
+    # To find the project's releases lists the whole tree. A hook does so only for code that may be old.
+    if is_cpp and not project.is_listed and not _has_a_word_in_its_code(project, source):
+        return
+    found = target or (deciding_range(project, source, 0) if is_cpp else None)
 
     def is_compiled(file: Source, offset: int) -> bool:
-        met = (found or deciding_range(project, source, 0)).releases
-        return not compiling_releases(project, file, offset).isdisjoint(met)
+        return not compiling_releases(project, file, offset).isdisjoint(found.releases if found else ())
 
     for kind, word in _keys_in(project, source, found):
         changes = _rows()[kind, word]
@@ -66,6 +69,12 @@ def _is_kokkos_itself(project: Project) -> bool:
     return project.exists(KOKKOS_MARKER)
 
 
+def _has_a_word_in_its_code(project: Project, source: Source) -> bool:
+    """False where only comments have one, as the comments of earlier fixes do."""
+    keys = _keys_in(project, source, None)
+    return any(kind not in ("name", "member") or encode(word) in code(source) for kind, word in keys)
+
+
 def _keys_in(project: Project, source: Source, found: KokkosRange | None) -> list[_Key]:
     """The rows that can fail, and whose word the file holds."""
     is_a_move = bool(project.settings.to.kokkos)
@@ -78,7 +87,9 @@ def _keys_in(project: Project, source: Source, found: KokkosRange | None) -> lis
 
 def _may_be_qualified(source: Source, change: ApiChange, is_a_move: bool) -> bool:
     """Spares most files a closer look: words such as `abs` and `min` count only behind their namespace."""
-    if change.kind != "name" or change.word in change.trigger:
+    if change.kind == "member":
+        return any(joint + encode(change.word) in source.data for joint in _JOINTS) or change.is_distinctive
+    if change.kind not in ("name", "call") or change.is_distinctive:
         return True
     namespace = encode(change.old.split("::")[-2])
     qualifiers = qualifiers_of(source, change.word) - {b"std"}

@@ -7,8 +7,9 @@ from migrator.facts.include_graph import included_paths, includers, is_header
 from migrator.files.project import Project
 from migrator.files.vendored import vendored_root
 from migrator.memo import remembered
-from migrator.source import Source, decode
+from migrator.source import Source, decode, encode
 from migrator.syntax.cpp_names.declarations import NameDeclaration, declarations
+from migrator.syntax.cpp_names.tokens import words_in
 
 _INCLUDE = re.compile(rb'include[ \t]*["<]([^">\n\0]+)[">]')
 _MOST_INCLUDERS = 8
@@ -37,7 +38,12 @@ def _scope_start(declaration: NameDeclaration) -> int:
 @remembered
 def outside_functions(project: Project, source: Source, name: str) -> list[NameDeclaration]:
     """The declarations in all classes and namespaces that the file sees."""
-    return [each for file in visible_files(project, source) for each in _non_local(file, name)]
+    word = encode(name)
+    files = (file for file in visible_files(project, source) if word in _words(file))
+    return [each for file in files for each in _non_local(file, name)]
+
+
+_words = remembered(words_in)
 
 
 @remembered

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
-from migrator.data.kokkos_api import ApiChange
+from migrator.data.kokkos_api import ApiChange, classes_by_name
 from migrator.files.project import Project
 from migrator.findings import Edit
 from migrator.kokkos.api.accessors import as_accessor
+from migrator.kokkos.api.lookup import visible_files
 from migrator.kokkos.api.namespaces import is_a_known_namespace
 from migrator.kokkos.api.old_use import OldUse
 from migrator.kokkos.api.owners import Origin, Owners, owners_of
-from migrator.kokkos.api.rivals import rival_of
+from migrator.kokkos.api.rivals import own_members, rival_of
 from migrator.languages import Language
 from migrator.memo import remembered
-from migrator.source import Source
+from migrator.source import Source, encode
 from migrator.syntax.cpp_names.declarations import (
     declarations,
     is_using_declaration,
@@ -24,6 +25,8 @@ from migrator.syntax.cpp_names.tokens import tokens
 
 def member_uses(project: Project, source: Source, changes: Sequence[ApiChange]) -> Iterator[OldUse]:
     """The changes are the rows of one word. The first is for the class that has that member most often."""
+    if not changes[0].is_distinctive and not any(_sees_an_owner(project, source, each) for each in changes):
+        return
     text, word = tokens(source), changes[0].word
     for start in text.offsets_of(word):
         path = path_ending_at(source, start + len(word)) if _has_its_shape(source, start, changes[0]) else ()
@@ -31,6 +34,19 @@ def member_uses(project: Project, source: Source, changes: Sequence[ApiChange]) 
             continue
         if use := _use(project, source, path, changes):
             yield use
+
+
+def _sees_an_owner(project: Project, source: Source, change: ApiChange) -> bool:
+    """Whether the file or its headers name one of the row's classes. If not, no owner can be shown."""
+    return any(_names_one_of(file, change.owners) for file in visible_files(project, source))
+
+
+@remembered
+def _names_one_of(source: Source, classes: tuple[str, ...]) -> bool:
+    if b"Kokkos" not in source.data:
+        return False
+    names = (*classes, *(name for name, class_ in classes_by_name().items() if class_ in classes))
+    return any(encode(name) in source.data for name in names)
 
 
 def _has_its_shape(source: Source, start: int, change: ApiChange) -> bool:
@@ -45,6 +61,8 @@ def _has_its_shape(source: Source, start: int, change: ApiChange) -> bool:
 
 
 def _use(project: Project, source: Source, path: NamePath, changes: Sequence[ApiChange]) -> OldUse | None:
+    if path[-1].joint != "::" and _is_only_kokkos_that_has(project, changes[0]):
+        return as_accessor(project, source, path, OldUse(changes[0], path[-1].start, path[-1].end))
     owners = owners_of(project, source, path)
     classes = {owner.name for owner in owners if owner.origin is Origin.KOKKOS}
     fitting = [change for change in changes if not classes.isdisjoint(change.owners)]
@@ -54,7 +72,7 @@ def _use(project: Project, source: Source, path: NamePath, changes: Sequence[Api
     )
     change = fitting[-1] if fitting else changes[0]
     use = OldUse(change, path[-1].start, path[-1].end)
-    if "common" in change.marks:
+    if not change.is_distinctive:
         is_sure = is_shown and not any(owner.is_guess for owner in owners)
         return _with_fix(project, source, path, use, owners) if is_sure else None
     if is_shown:
@@ -68,6 +86,11 @@ def _use(project: Project, source: Source, path: NamePath, changes: Sequence[Api
     use = _with_fix(project, source, path, use, owners)
     rival = rival_of(project, source, path, change)
     return use._replace(doubt=f"But {rival} has such a member too, so check the type.") if rival else use
+
+
+def _is_only_kokkos_that_has(project: Project, change: ApiChange) -> bool:
+    """Projects use `h_view` and `d_view` thousands of times, and it is slow to follow each owner."""
+    return "read_only" in change.marks and _uses_kokkos(project) and not own_members(project, change, False)
 
 
 @remembered

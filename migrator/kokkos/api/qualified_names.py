@@ -38,10 +38,8 @@ def namespaces_of(
     last, namespace = path[-1], _namespace(change.old)
     if len(path) > 1:
         return full_names(project, source, path[:-1], is_compiled) if last.joint == "::" else set()
-    # An unqualified `sqrt` or `vector` proves nothing. Only a distinctive word is its own trigger.
-    is_distinctive = change.trigger in (last.name, f"Experimental::{last.name}") or change.kind == "call"
     is_declared_here = tokens(source).before(last.start).text in ("class", "struct")
-    if not is_distinctive or last.joint or is_declared_here:
+    if not change.is_distinctive or last.joint or is_declared_here:
         return set()
     if any(each.start == last.start for each in declarations(source, last.name)):
         return set()

@@ -52,7 +52,7 @@ def _depends_on_the_old_text(project: Project, source: Source, change: ApiChange
 
 def _searched_word(change: ApiChange) -> str:
     """A pattern for a common word alone, such as `sqrt` or `Rank`, is about something else."""
-    if change.kind == "name" and change.word not in change.trigger:
+    if change.kind == "name" and not change.is_distinctive:
         return "::".join(change.old.split("::")[-2:])
     if "common" in change.marks or "constant" in change.marks or "static" in change.marks:
         return f"{'.' if change.old.endswith('()') and 'static' not in change.marks else '::'}{change.word}"

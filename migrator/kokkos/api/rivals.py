@@ -17,7 +17,7 @@ from migrator.syntax.cpp_names.tokens import tokens
 
 def rival_of(project: Project, source: Source, path: NamePath, change: ApiChange) -> str:
     """Cites a class of the project, or a library, that the fix would not suit. Empty if there is none."""
-    own = _own_members(project, change, path[-1].joint == "::")
+    own = own_members(project, change, path[-1].joint == "::")
     headers = library_headers(project, source) if change.also_in else ()
     library = next((name for name in headers if any(word in name for word in change.also_in)), "")
     if not (own or library) or _is_used_as_a_view(source, path):
@@ -29,7 +29,7 @@ def rival_of(project: Project, source: Source, path: NamePath, change: ApiChange
 
 
 @remembered
-def _own_members(project: Project, change: ApiChange, is_qualified: bool) -> list[NameDeclaration]:
+def own_members(project: Project, change: ApiChange, is_qualified: bool) -> list[NameDeclaration]:
     unqualified = re.compile(rb"%b\b(?<![\w:.>].{%d})" % (encode(change.word), len(change.word)))
     return [
         each
