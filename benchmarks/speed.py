@@ -57,6 +57,13 @@ class Benchmark:
         others = [rival(self.tree, programs, self.scratch) for rival in (rivals.ast_grep, rivals.semgrep)]
         self.table("whole tree", [self.migrate("migrate", self.tree), *others], min(self.runs, 3))
 
+    def move(self) -> None:
+        programs = environment(self.tools / "others", "ast-grep-cli", "semgrep")
+        api_rules = "old-kokkos-name,dead-macro-test"
+        runs = ("", f"--ignore {api_rules}", "--to kokkos", f"--to kokkos --select {api_rules}")
+        cases = [self.migrate(f"migrate {flags}", self.tree, *flags.split()) for flags in runs]
+        self.table("a move", [rivals.ast_grep(self.tree, programs, self.scratch), *cases], self.runs)
+
     def interfaces(self) -> None:
         def restore() -> None:
             git(self.copy, "reset", "--quiet", "--hard")
@@ -150,7 +157,7 @@ class Benchmark:
 
 
 def main() -> None:
-    parts = ("grep", "linters", "interfaces", "hook", "pre-commit", "scale", "file-size")
+    parts = ("grep", "linters", "move", "interfaces", "hook", "pre-commit", "scale", "file-size")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tree", type=Path, help="it is only read")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)

@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from itertools import islice
 
 from migrator.data.kokkos_api import Lifetime, api_changes, kokkos_macros
 from migrator.data.releases import Version, releases
@@ -16,6 +17,7 @@ from migrator.syntax.conditions import Term, condition, evaluate
 from migrator.syntax.preprocessor import Directive, branch_at, code
 lazy from migrator.kokkos.api.own_macros import defines_macro
 
+_MOST_BRANCHES = 50  # that are weighed for one place, so that a long chain of `#elif` stays cheap
 _OTHER_VERSION = re.compile(rb"(?i)(?:kokkos|trilinos)\w*version")
 
 
@@ -31,7 +33,7 @@ def _compiling(
     project: Project, source: Source, branch: Branch[Directive], offset: int
 ) -> frozenset[Version]:
     found = _all_releases(project)
-    for guard, wanted in branch.guards():
+    for guard, wanted in islice(branch.guards(), _MOST_BRANCHES):
         if guard.end <= offset:  # a condition does not guard itself
             found &= _taking(project, source, guard, wanted)
     return found
@@ -85,7 +87,7 @@ def unread_guard(source: Source, offset: int, edits: tuple[Edit, ...]) -> str:
     """
     branch = branch_at(source, offset) if source.language is Language.CPP else None
     while branch:
-        for each in branch.chain() if branch.next or branch.previous else (branch,):
+        for each in islice(branch.chain(), _MOST_BRANCHES):
             if _tests_an_unknown_version(source, each.opener) or (
                 each is not branch and _has_the_fixed_line(source, each, offset, edits)
             ):

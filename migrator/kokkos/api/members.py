@@ -19,7 +19,7 @@ from migrator.syntax.cpp_names.declarations import (
     is_using_declaration,
 )
 from migrator.syntax.cpp_names.paths import NamePath, path_ending_at
-from migrator.syntax.cpp_names.scopes import BracesKind, braces_around
+from migrator.syntax.cpp_names.scopes import Braces, BracesKind, braces_at
 from migrator.syntax.cpp_names.tokens import tokens
 
 
@@ -142,18 +142,20 @@ def _on_an_instance(source: Source, path: NamePath, use: OldUse) -> OldUse:
 
 def _rank(source: Source, path: NamePath, owners: Owners) -> int:
     """The fewest dimensions that the view has: by its type, or by the indexes that it is given nearby."""
-    text = tokens(source)
-    declared = min(owner.rank for owner in owners)
-    block = next(braces_around(source, path[0].start), None)
+    declared, block = min(owner.rank for owner in owners), braces_at(source, path[0].start)
     if len(path) != 2 or path[0].calls or block is None or block.kind is not BracesKind.BLOCK:
         return declared
-    name, counts = path[0].name, [declared]
-    declared_at = {each.start for each in declarations(source, name)}
-    for start in text.offsets_of(name):
-        opener = text.after(start + len(name))
-        is_indexed = (
-            opener.text == "(" and start not in declared_at and text.before(start).text not in (".", "->")
-        )
-        if is_indexed and next(braces_around(source, start), None) is block:
-            counts.append(len(text.arguments(opener.start)))
-    return max(counts)
+    return max(declared, _most_indexes(source, path[0].name).get(block, 0))
+
+
+@remembered
+def _most_indexes(source: Source, variable: str) -> dict[Braces | None, int]:
+    """For each block, the most arguments in a use such as `variable(i, j)`."""
+    text, declared_at = tokens(source), {each.start for each in declarations(source, variable)}
+    found: dict[Braces | None, int] = {}
+    for start in text.offsets_of(variable):
+        opener = text.after(start + len(variable))
+        if opener.text == "(" and start not in declared_at and text.before(start).text not in (".", "->"):
+            block = braces_at(source, start)
+            found[block] = max(found.get(block, 0), len(text.arguments(opener.start)))
+    return found
