@@ -11,8 +11,13 @@ def _table() -> list[dict[str, str]]:
     return rows("bundles")
 
 
+@cache
+def bundle_names() -> tuple[str, ...]:
+    return tuple(dict.fromkeys(row["package"] for row in _table()))
+
+
 def bundles_kokkos(package: str) -> bool:
-    return any(row["package"] == package.lower() for row in _table())
+    return package.lower() in bundle_names()
 
 
 def newest_bundled_kokkos(package: str) -> tuple[Version, ...]:

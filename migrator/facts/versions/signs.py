@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from migrator.data.bundles import bundle_names
 from migrator.data.releases import Version
 from migrator.errors import MigrateError
 from migrator.facts.versions import pins
@@ -24,7 +25,7 @@ from migrator.files.project import Project
 from migrator.files.vendored import vendored_root
 from migrator.languages import Language, is_patch, is_prose_file
 from migrator.memo import remembered
-from migrator.search import usual_cases
+from migrator.search import holds, usual_cases
 from migrator.source import Source, decode, encode
 from migrator.syntax import cmake, preprocessor
 from migrator.syntax.prose import is_only_shown
@@ -70,6 +71,8 @@ class Sign(NamedTuple):
 def project_signs(project: Project) -> list[Sign]:
     """The signs that can affect other files than their own."""
     sources = [source for source in _naming_a_package(project) if _may_pin(project, source)]
+    if project.settings.to.kokkos:  # then only a Kokkos inside another project stays old
+        sources = list(filter(_may_name_a_bundle, sources))
     signs = [sign for source in sources for sign in signs_in(project, source)]
     # A variable or a file can carry a version from a place that never names the package.
     carriers = {
@@ -137,6 +140,11 @@ def _are_close(document: Source, first: int, second: int) -> bool:
     """Whether two places lie near each other, with no heading between them."""
     start, end = sorted((first, second))
     return end - start <= _NEAR and not re.search(rb"\n(?:#+ |[=~-]{4})", document.data[start:end])
+
+
+def _may_name_a_bundle(source: Source) -> bool:
+    words = (*usual_cases(*map(encode, bundle_names())), b"stable_", b"patch_")
+    return holds(source.data, *words) or holds(encode(source.path), *words)
 
 
 def _naming_a_package(project: Project) -> list[Source]:
