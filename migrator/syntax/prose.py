@@ -56,6 +56,8 @@ def is_prose(source: Source, offset: int) -> bool:
     command = cmake.command_at(source, offset) if source.language is Language.CMAKE else None
     if command and command.name == "message":
         return True
+    if source.language in BRACKETED and re.search(rb"\bcmake\s+-", left):
+        return False  # a script in a string
     if source.language in BRACKETED or command:
         left, right = _within_string(source, offset, command)
         return (

@@ -122,7 +122,11 @@ def _of_folder(project: Project, folder: str, stated: Stated | None) -> KokkosRa
         return found
     # Scripts and documents outside every CMake project may serve any of them.
     elsewhere = [evidence.found for evidence in own_kokkos(project) or lower_bounds(project)]
-    return union(elsewhere) if elsewhere else assumed()
+    if not elsewhere:
+        return assumed()
+    # That Kokkos is not this folder's own, so it outranks no sign of another.
+    found = union(elsewhere)
+    return found._replace(basis=Basis.PIN) if found.basis is Basis.OWN else found
 
 
 def _is_a_subproject(project: Project, folder: str) -> bool:
